@@ -50,7 +50,7 @@ class Sample:
         self.name, self.texts, self.labels = name, texts, np.array(labels)
 
     @classmethod
-    def of(cls, data_dir: Path, name: str, subjects: Sequence[str] = (), each: int = 0) -> "Sample":
+    def of(cls, data_dir: Path, name: str, subjects: Sequence[str] = (), each: int = 0) -> Sample:
         """A whole collection, or its documents on some `subjects`, or `each` of those on each."""
         collection = Collection(data_dir, name)
         labels = [row["labels"][0] for row in collection.documents]
@@ -64,7 +64,7 @@ class Sample:
         return cls(name, [collection.texts[row] for row in rows], [labels[row] for row in rows])
 
     @classmethod
-    def example(cls) -> "Sample":
+    def example(cls) -> Sample:
         files = sorted(EXAMPLE.glob("*.jsonl"))
         pages = [json.loads(row) for file in files for row in file.read_text("utf-8").splitlines()]
         texts = [f"{page['title']} {page['text']}" for page in pages]

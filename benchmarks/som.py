@@ -11,8 +11,8 @@ from scipy.sparse.linalg import svds
 from benchmarks.baselines import BM25
 from benchmarks.corpora import Collection
 from hypergeo_whoosh.core.arrays import unit
-from hypergeo_whoosh.core.maps.lattice import Lattice
-from hypergeo_whoosh.core.maps.som import Map, train_batch
+from hypergeo_whoosh.core.som.lattice import Lattice
+from hypergeo_whoosh.core.som.maps import Map, train_batch
 
 WORDS, DIMENSIONS, SIDE, EPOCHS = 8709, 256, 27, 10
 LATTICE = Lattice(SIDE, SIDE)

@@ -14,7 +14,7 @@ from typing import Any
 import hypergeo_whoosh as hg
 from benchmarks.corpora import Collection, parser, words
 from benchmarks.reporting import arguments, figure, print_table
-from hypergeo_whoosh.adapter.snapshot import PLACED_IN_SEARCH
+from hypergeo_whoosh.adapter.index.snapshot import PLACED_IN_SEARCH
 
 
 def slowest(geo: hg.Hypergeo, search: Callable[[Any, Any], object], inputs: Iterable[Any]) -> str:

@@ -1,38 +1,39 @@
 """Query expansion, similar documents and a browsable map for any Whoosh index."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
-
 from hypergeo_whoosh.errors import HypergeoError, HypergeoWarning
 
-if TYPE_CHECKING:
-    from hypergeo_whoosh.adapter.querying.queries import MoreLikeThis
-    from hypergeo_whoosh.analysis import HypergeoAnalyzer
-    from hypergeo_whoosh.facade import Hypergeo, attach
+# Loaded on first use: a process that only writes to an index needs neither numpy nor scipy.
+lazy from hypergeo_whoosh.adapter.browse.atlas import Atlas, Category, Node
+lazy from hypergeo_whoosh.adapter.browse.classifying import Classifier, Subject
+lazy from hypergeo_whoosh.adapter.browse.explaining import Match
+lazy from hypergeo_whoosh.adapter.query.queries import MoreLikeThis
+lazy from hypergeo_whoosh.adapter.results.results import Results
+lazy from hypergeo_whoosh.adapter.searcher import Searcher
+lazy from hypergeo_whoosh.adapter.upkeep import Report, Status
+lazy from hypergeo_whoosh.analysis import HypergeoAnalyzer
+lazy from hypergeo_whoosh.core.ranking.steering import Steering
+lazy from hypergeo_whoosh.core.som.lattice import Lattice
+lazy from hypergeo_whoosh.core.som.maps import Map
+lazy from hypergeo_whoosh.facade import Hypergeo, attach
 
 __all__ = [
+    "Atlas",
+    "Category",
+    "Classifier",
     "Hypergeo",
     "HypergeoAnalyzer",
     "HypergeoError",
     "HypergeoWarning",
+    "Lattice",
+    "Map",
+    "Match",
     "MoreLikeThis",
+    "Node",
+    "Report",
+    "Results",
+    "Searcher",
+    "Status",
+    "Steering",
+    "Subject",
     "attach",
 ]
-
-# Loaded on first use: a process that only writes to an index needs neither numpy nor scipy.
-_HOMES = {
-    "Hypergeo": "facade",
-    "HypergeoAnalyzer": "analysis",
-    "MoreLikeThis": "adapter.querying.queries",
-    "attach": "facade",
-}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return sorted({*globals(), *__all__})

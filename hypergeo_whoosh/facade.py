@@ -10,10 +10,10 @@ from typing import Any
 from whoosh import index
 
 from hypergeo_whoosh.adapter import upkeep
-from hypergeo_whoosh.adapter.attachment import Attachment
-from hypergeo_whoosh.adapter.querying.plugin import ExpansionPlugin
-from hypergeo_whoosh.adapter.querying.queries import Options, as_tuple
-from hypergeo_whoosh.adapter.reading.fields import check_fields
+from hypergeo_whoosh.adapter.index.attachment import Attachment
+from hypergeo_whoosh.adapter.index.fields import check_fields
+from hypergeo_whoosh.adapter.query.plugin import ExpansionPlugin
+from hypergeo_whoosh.adapter.query.queries import Options, as_tuple
 from hypergeo_whoosh.adapter.searcher import Searcher
 from hypergeo_whoosh.core.ranking.steering import Steering
 from hypergeo_whoosh.core.settings import settings_for
@@ -27,7 +27,7 @@ def attach(
     *,
     indexname: str | None = None,
     strict: bool = False,
-) -> "Hypergeo":
+) -> Hypergeo:
     """Attach to a Whoosh index, or to the one in a directory. Nothing is written.
 
     `fields` defaults to the prose fields, and `model_dir` to the index's directory. Without a

@@ -12,18 +12,18 @@ from whoosh import query, searching
 from whoosh.reading import ReaderClosed
 
 from hypergeo_whoosh.adapter import limits
-from hypergeo_whoosh.adapter.attachment import Attachment, guarded
-from hypergeo_whoosh.adapter.collecting.results import collect
-from hypergeo_whoosh.adapter.querying.evaluator import Evaluator
-from hypergeo_whoosh.adapter.querying.filters import HeldCollector, allowed_by
-from hypergeo_whoosh.adapter.querying.queries import FreeText, MoreLikeThis, Options, Word, as_tuple
-from hypergeo_whoosh.adapter.reading.fields import analyze
-from hypergeo_whoosh.adapter.reading.reader import open_reader
-from hypergeo_whoosh.adapter.showing import explaining
-from hypergeo_whoosh.adapter.showing.atlas import Atlas
-from hypergeo_whoosh.adapter.showing.classifying import Classifier
-from hypergeo_whoosh.adapter.showing.explaining import Match, Related
-from hypergeo_whoosh.adapter.showing.readable import Speller
+from hypergeo_whoosh.adapter.browse import explaining
+from hypergeo_whoosh.adapter.browse.atlas import Atlas
+from hypergeo_whoosh.adapter.browse.classifying import Classifier
+from hypergeo_whoosh.adapter.browse.explaining import Match, Related
+from hypergeo_whoosh.adapter.index.attachment import Attachment, guarded
+from hypergeo_whoosh.adapter.index.fields import analyze
+from hypergeo_whoosh.adapter.internals.reader import open_reader
+from hypergeo_whoosh.adapter.query.evaluator import Evaluator
+from hypergeo_whoosh.adapter.query.filters import HeldCollector, allowed_by
+from hypergeo_whoosh.adapter.query.queries import FreeText, MoreLikeThis, Options, Word, as_tuple
+from hypergeo_whoosh.adapter.results.results import collect
+from hypergeo_whoosh.adapter.spelling.readable import Speller
 from hypergeo_whoosh.core.ranking.hits import Allowed
 from hypergeo_whoosh.errors import HypergeoError
 
@@ -60,6 +60,16 @@ class Searcher(searching.Searcher):
     def _subsearcher(self, reader: Any) -> searching.Searcher:
         return searching.Searcher(reader, fromindex=self._ix, weighting=self.weighting, parent=self)
 
+    @property
+    def fields(self) -> tuple[str, ...]:
+        """The text fields that free text searches."""
+        return self.snapshot.fields
+
+    @property
+    def trained(self) -> bool:
+        """Whether this searcher has a usable model."""
+        return self.snapshot.model is not None
+
     def up_to_date(self) -> bool:
         """Tell whether the index, the model and the steering lists are all unchanged."""
         with Searcher(self._attachment) as latest:
@@ -73,7 +83,7 @@ class Searcher(searching.Searcher):
         state = self.reader().generation(), segments, snapshot.stored, repr(snapshot.steering)
         return snapshot.shared.model_id, *state
 
-    def refresh(self) -> "Searcher":
+    def refresh(self) -> Searcher:
         """Return this searcher if it is up to date; else close it and return a new one."""
         latest = Searcher(self._attachment, weighting=self.weighting)
         kept, dropped = (self, latest) if latest.identity == self.identity else (latest, self)

@@ -9,19 +9,19 @@ from typing import Any
 
 import numpy as np
 
-from hypergeo_whoosh.adapter.attachment import Attachment
-from hypergeo_whoosh.adapter.reading.fields import (
+from hypergeo_whoosh.adapter.browse.classifying import subject_matrix
+from hypergeo_whoosh.adapter.index.attachment import Attachment
+from hypergeo_whoosh.adapter.index.fields import (
     check_fields,
     is_stemmed,
     prose_fields,
     stop_terms,
 )
-from hypergeo_whoosh.adapter.reading.reader import MapReader, open_reader
-from hypergeo_whoosh.adapter.reading.segments import fingerprint
+from hypergeo_whoosh.adapter.index.segments import fingerprint
+from hypergeo_whoosh.adapter.internals.reader import MapReader, open_reader
 from hypergeo_whoosh.adapter.searcher import Searcher
-from hypergeo_whoosh.adapter.showing.classifying import subject_matrix
 from hypergeo_whoosh.core.learning import training
-from hypergeo_whoosh.core.learning.placement import place
+from hypergeo_whoosh.core.model.cache import place
 from hypergeo_whoosh.core.settings import PRESETS, Settings
 from hypergeo_whoosh.core.text.corpus import Part
 from hypergeo_whoosh.errors import HypergeoError, ModelError
@@ -174,7 +174,7 @@ def status(attachment: Attachment) -> Status:
             placement = leaf.segment.placement
             unplaced += 0 if placement else leaf.reader.doc_count()
             for part in placement.fields if placement else leaf.readings(model):
-                profile += model.encoder.profile(part.contents, leaf.live())
+                profile += model.projector.profile(part.contents, leaf.live())
     drift = model.drift(profile) if documents else 0.0
     names = tuple(field.name for field in model.fields)
 

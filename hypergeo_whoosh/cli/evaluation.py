@@ -48,13 +48,13 @@ def _evaluate(args: argparse.Namespace) -> None:
         _print_queries(result, queries)
 
 
-def _entry(result: "Evaluation", system: str, measure: str) -> dict[str, object]:
+def _entry(result: Evaluation, system: str, measure: str) -> dict[str, object]:
     comparison = {} if system == "stock" else asdict(result.compare(system, measure))
     per_query = result.scores[system][measure]
     return {"mean": result.mean(system, measure), **comparison, "per_query": per_query}
 
 
-def _print_queries(result: "Evaluation", queries: dict[str, str]) -> None:
+def _print_queries(result: Evaluation, queries: dict[str, str]) -> None:
     measure = result.measures[0]
     values = {system: scores[measure] for system, scores in result.scores.items()}
     print(f"\n{measure} for each query\n" + "".join(f"{system:>8}" for system in values))

@@ -80,7 +80,7 @@ def _index(args: argparse.Namespace) -> None:
         print_outcome(outcome)
 
 
-def _is_settled(args: argparse.Namespace, report: "IndexReport") -> bool:
+def _is_settled(args: argparse.Namespace, report: IndexReport) -> bool:
     """Tell from file times that the model has seen the last commit; loading it takes longer."""
     if report.added or report.changed or report.removed or args.fields:
         return False
@@ -91,7 +91,7 @@ def _is_settled(args: argparse.Namespace, report: "IndexReport") -> bool:
     return placed and (folder / f"{prefix}.current").exists()
 
 
-def _print_report(report: "IndexReport") -> None:
+def _print_report(report: IndexReport) -> None:
     # A folder of saved pages holds hundreds of pictures, and a table may have as many bad rows.
     kinds: dict[object, list[Skip]] = defaultdict(list)
     for skip in report.skipped:
@@ -126,7 +126,7 @@ class _ProgressLine:
         self._shown_at = time.monotonic()
         print(f"\r\x1b[K{text}", end="", file=sys.stderr, flush=True)
 
-    def __enter__(self) -> "_ProgressLine":
+    def __enter__(self) -> _ProgressLine:
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -8,7 +8,7 @@ from dataclasses import asdict
 from itertools import zip_longest
 from typing import Any
 
-from hypergeo_whoosh.adapter.reading.fields import analyze
+from hypergeo_whoosh.adapter.index.fields import analyze
 from hypergeo_whoosh.cli.common import note, print_json, relative, safe
 from hypergeo_whoosh.explorer.cards import Cards, as_text
 from hypergeo_whoosh.explorer.snippets import snippet
@@ -19,7 +19,7 @@ _BOLD, _DIM, _MATCH = "1", "2", "1;33"
 class Listing:
     def __init__(self, results: Any, args: argparse.Namespace) -> None:
         self._results, self._args = results, args
-        self._fields = results.searcher.snapshot.fields
+        self._fields = results.searcher.fields
         self._schema = results.searcher.schema
         self._cards = Cards(self._schema, args.title_field, None, ())
         self._start = (args.page - 1) * args.limit

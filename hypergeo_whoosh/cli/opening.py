@@ -10,7 +10,7 @@ from typing import Any
 
 from whoosh import index, qparser, query
 
-from hypergeo_whoosh.adapter.reading.fields import any_word_parser
+from hypergeo_whoosh.adapter.index.fields import any_word_parser
 from hypergeo_whoosh.errors import HypergeoError, HypergeoWarning
 from hypergeo_whoosh.sources.files import path_text
 from hypergeo_whoosh.sources.schema import is_ours
@@ -47,7 +47,7 @@ def parse_filter(texts: Sequence[str] | None, searcher: Any) -> Any:
     for text in texts:
         if (typo := re.match(r"\s*(\w+)\s*=+\s*(.*)", text)) and typo[1] in searcher.schema:
             raise HypergeoError(f"Write the filter {text!r} with a colon: {typo[1]}:{typo[2]}")
-    parser = syntax_parser(searcher, searcher.snapshot.fields)
+    parser = syntax_parser(searcher, searcher.fields)
     parts = [parse(parser, text, searcher) for text in texts]
     for text, part in zip(texts, parts, strict=True):
         if part is query.NullQuery:

@@ -96,7 +96,7 @@ def _search(args: argparse.Namespace) -> None:
         )
         syntax = args.syntax or (not args.plain and _looks_like_syntax(text, searcher.schema))
         if syntax:
-            parser = opening.syntax_parser(searcher, searcher.snapshot.fields)
+            parser = opening.syntax_parser(searcher, searcher.fields)
             parser.add_plugin(geo.plugin(**steering))
             q = opening.parse(parser, text, searcher)
             results = searcher.search(q, limit=limit, filter=allowed)
@@ -107,7 +107,7 @@ def _search(args: argparse.Namespace) -> None:
         if args.explain and not args.json:
             _print_expansions(searcher.expansions(results.q, filter=allowed))
         if args.compare:
-            stock = opening.stock_query(text, searcher, searcher.snapshot.fields, syntax)
+            stock = opening.stock_query(text, searcher, searcher.fields, syntax)
             listing.compare(searcher.search(stock, limit=None, filter=allowed))
         listing.show()
     if syntax and not (args.syntax or args.json):

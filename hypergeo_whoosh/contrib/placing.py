@@ -24,7 +24,7 @@ def after_save(ix: Any, get_geo: Callable[[], Any]) -> None:
         if newest is None or storage.file_length(newest) < _SMALL_SEGMENT_BYTES:
             return
         # Only now is it worth loading numpy and the model.
-        from hypergeo_whoosh.adapter.snapshot import PLACED_IN_SEARCH
+        from hypergeo_whoosh.adapter.index.snapshot import PLACED_IN_SEARCH
 
         with (geo := get_geo()).searcher() as searcher:
             snapshot = searcher.snapshot

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import scipy
@@ -14,7 +14,7 @@ Floats = NDArray[Any]
 Bools = NDArray[np.bool_]
 Matrix = NDArray[Any]
 # `scipy.sparse` loads on first use. Searches never need it, and it would double their start-up.
-Sparse: TypeAlias = "scipy.sparse.csr_array"
+type Sparse = "scipy.sparse.csr_array"
 
 
 @dataclass(frozen=True)
@@ -26,12 +26,12 @@ class Rows:
     values: Floats
 
     @classmethod
-    def of(cls, matrix: Sparse, dtype: DTypeLike) -> "Rows":
+    def of(cls, matrix: Sparse, dtype: DTypeLike) -> Rows:
         width = np.uint16 if matrix.shape[1] <= 1 << 16 else np.int32
         return cls(matrix.indptr, matrix.indices.astype(width), matrix.data.astype(dtype))
 
     @classmethod
-    def stack(cls, blocks: "list[Rows]") -> "Rows":
+    def stack(cls, blocks: list[Rows]) -> Rows:
         starts = offsets(np.concatenate([np.diff(block.starts) for block in blocks]))
         ids = np.concatenate([block.ids for block in blocks])
         return cls(starts, ids, np.concatenate([block.values for block in blocks]))

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 from unicodedata import normalize
 
-from hypergeo_whoosh.adapter.reading.fields import any_word_parser
+from hypergeo_whoosh.adapter.index.fields import any_word_parser
 from hypergeo_whoosh.errors import HypergeoError, ModelError, require
 from hypergeo_whoosh.evaluation.judgements import StrPath, read_qrels, read_queries
 from hypergeo_whoosh.evaluation.measures import Evaluation, Qrels, score
@@ -53,7 +53,7 @@ def evaluate(
         if missing := wanted.difference(ids.values()):
             notes.append(_note("Judged documents not in the index, so never found", missing))
 
-        plain, expanding = (any_word_parser(ours.snapshot.fields, stock.schema) for _ in range(2))
+        plain, expanding = (any_word_parser(ours.fields, stock.schema) for _ in range(2))
         expanding.add_plugin(geo.plugin(strength=strength))
         systems = {
             # With a limit, Whoosh skips blocks of postings and can miss one of the best.

@@ -92,7 +92,7 @@ def _holders(visit: Visit, docs: Ints, words: Ints) -> list[Ints]:
     blocks = []
     for span in chunks(len(docs), _DOCUMENTS):
         owners, found, weights = collection.contents(docs[span])
-        shape = len(docs[span]), collection.model.encoder.width
+        shape = len(docs[span]), collection.model.projector.width
         block = scipy.sparse.csr_array((weights, (owners, found)), shape)[:, words]
         for row in np.split(block.data, block.indptr[1:-1]):
             row[best(row, None)[quota:]] = 0

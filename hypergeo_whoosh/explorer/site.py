@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from hypergeo_whoosh.core.arrays import Ints
-from hypergeo_whoosh.core.maps.labels import aptness
-from hypergeo_whoosh.core.maps.regions import nested_regions
-from hypergeo_whoosh.core.maps.som import Map
+from hypergeo_whoosh.core.labels.distinctive import aptness
+from hypergeo_whoosh.core.som.maps import Map
+from hypergeo_whoosh.core.som.regions import nested_regions
 from hypergeo_whoosh.explorer.cards import Cards, stored_names
 from hypergeo_whoosh.explorer.memory import Memory
 from hypergeo_whoosh.explorer.shadings import shading
@@ -40,7 +40,7 @@ class Site:
         self.memory_of = lru_cache(_AUDIENCES)(lambda _: Memory())
 
     @contextmanager
-    def visit(self, filter: Any) -> Iterator["Visit"]:
+    def visit(self, filter: Any) -> Iterator[Visit]:
         with self.geo.searcher() as searcher:
             yield Visit(self, searcher, filter)
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from hypergeo_whoosh.adapter.showing.readable import word_starts
+from hypergeo_whoosh.adapter.spelling.readable import word_starts
 from hypergeo_whoosh.analysis import fold
 from hypergeo_whoosh.core.arrays import Ints
 

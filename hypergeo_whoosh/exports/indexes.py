@@ -11,7 +11,7 @@ from typing import Any
 from whoosh import fields, index
 from whoosh.filedb.filestore import FileStorage
 
-from hypergeo_whoosh.adapter.reading.map_fields import CATEGORY, NODE, MapField
+from hypergeo_whoosh.adapter.index.map_fields import CATEGORY, NODE, MapField
 from hypergeo_whoosh.errors import HypergeoError, HypergeoWarning, ModelError
 from hypergeo_whoosh.exports.segments import copy_segment
 from hypergeo_whoosh.facade import Hypergeo

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from hypergeo_whoosh.adapter.showing.classifying import subjects_of
+from hypergeo_whoosh.adapter.browse.classifying import subjects_of
 from hypergeo_whoosh.core.arrays import Floats
 from hypergeo_whoosh.errors import HypergeoError
 from hypergeo_whoosh.facade import Hypergeo

@@ -7,9 +7,9 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import Delaunay
 
-from hypergeo_whoosh.adapter.showing.classifying import Classifier, Subject, subjects_of
+from hypergeo_whoosh.adapter.browse.classifying import Classifier, Subject, subjects_of
 from hypergeo_whoosh.core.arrays import unit
-from hypergeo_whoosh.core.maps.som import Map
+from hypergeo_whoosh.core.som.maps import Map
 from hypergeo_whoosh.errors import HypergeoError
 from hypergeo_whoosh.facade import Hypergeo
 from hypergeo_whoosh.plots import drawing

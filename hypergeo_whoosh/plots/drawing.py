@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from hypergeo_whoosh.adapter.showing.atlas import Atlas
+from hypergeo_whoosh.adapter.browse.atlas import Atlas
 from hypergeo_whoosh.core.arrays import Floats, Ints, Matrix
-from hypergeo_whoosh.core.maps.lattice import Lattice
+from hypergeo_whoosh.core.som.lattice import Lattice
 from hypergeo_whoosh.errors import HypergeoError, require
 from hypergeo_whoosh.facade import Hypergeo
 

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from hypergeo_whoosh.adapter.querying.similar import text_contents
-from hypergeo_whoosh.adapter.showing.atlas import Atlas, Category
-from hypergeo_whoosh.adapter.showing.classifying import subjects_of
+from hypergeo_whoosh.adapter.browse.atlas import Atlas, Category
+from hypergeo_whoosh.adapter.browse.classifying import subjects_of
+from hypergeo_whoosh.adapter.query.similar import text_contents
 from hypergeo_whoosh.core.arrays import Floats, best, unit
-from hypergeo_whoosh.core.maps.regions import nested_regions
+from hypergeo_whoosh.core.som.regions import nested_regions
 from hypergeo_whoosh.errors import HypergeoError, LimitError
 from hypergeo_whoosh.facade import Hypergeo
 from hypergeo_whoosh.plots import drawing
@@ -154,7 +154,7 @@ def component_planes(geo: Hypergeo, words: Sequence[str] = (), *, filter: Any = 
 
 def _direction(atlas: Atlas, word: str) -> Floats:
     """Return a word's unit vector among the documents'; zeros unless an allowed one has it."""
-    projection = atlas.model.encoder.projection
+    projection = atlas.model.projector.projection
     numbers, _ = text_contents(atlas.snapshot, word)
     known = (numbers < len(projection)) & (atlas.category_of(word) is not None)
     return unit(projection[numbers[known]].sum(axis=0))

@@ -17,8 +17,8 @@ from pathlib import Path
 from typing import Any, NoReturn
 from weakref import WeakValueDictionary
 
-from hypergeo_whoosh.core.learning.placement import Placement
-from hypergeo_whoosh.core.model import Model
+from hypergeo_whoosh.core.model.cache import Placement
+from hypergeo_whoosh.core.model.model import Model
 from hypergeo_whoosh.core.ranking.steering import Steering
 from hypergeo_whoosh.errors import ModelError
 from hypergeo_whoosh.store.records import Record, read_record, write_record

@@ -52,7 +52,7 @@ def write_record(file: BinaryIO, record: object) -> None:
     file.write(checksums.tobytes() + description + trailer)
 
 
-def read_record(
+def read_record[Record](
     path: Path, kind: type[Record], fail: Callable[[str], NoReturn], at_once: float = math.inf
 ) -> Record:
     """Map a record. Arrays of up to `at_once` bytes are checked now, and larger ones as read.
@@ -86,6 +86,7 @@ def read_record(
 def _rebuild(kind: Any, value: Any, pages: Pages, at_once: float) -> Any:
     if dataclasses.is_dataclass(kind):
         hints = get_type_hints(kind)
+        value = {"projector" if name == "encoder" else name: value[name] for name in value}
         parts = {name: _rebuild(hints[name], value[name], pages, at_once) for name in value}
         return kind(**parts)  # type: ignore[operator]
     if get_origin(kind) is tuple:

@@ -8,7 +8,7 @@ import pytest
 from whoosh import qparser, query, scoring
 
 import hypergeo_whoosh as hg
-from hypergeo_whoosh.adapter.querying.queries import Expanded, Word, words_in
+from hypergeo_whoosh.adapter.query.queries import Expanded, Word, words_in
 from tests import corpora
 
 
@@ -182,7 +182,7 @@ def test_cached_impacts_equal_those_computed_from_postings(seed, monkeypatch):
         expected = [dict(searcher.search(q, limit=None).items()) for q in queries]
     for cache in geo._attachment.store.folder.glob("*.cache"):
         cache.unlink()
-    monkeypatch.setattr("hypergeo_whoosh.adapter.snapshot.PLACED_IN_SEARCH", 0)
+    monkeypatch.setattr("hypergeo_whoosh.adapter.index.snapshot.PLACED_IN_SEARCH", 0)
     with pytest.warns(hg.HypergeoWarning, match="update"), hg.attach(ix).searcher() as searcher:
         for q, scores in zip(queries, expected, strict=True):
             assert_same(searcher.search(q), scores, 2e-3)

@@ -9,7 +9,7 @@ from whoosh import analysis, fields, qparser, query, writing
 from whoosh.qparser import dateparse
 
 import hypergeo_whoosh as hg
-from hypergeo_whoosh.adapter.querying.queries import exact, words_in
+from hypergeo_whoosh.adapter.query.queries import exact, words_in
 from tests.indexes import as_typed, docnums, parse, topical, trained
 
 TEXTS, TOPICS = topical()
@@ -108,10 +108,10 @@ def test_plain_words_are_parsed_as_whoosh_parses_them(geo, kind, monkeypatch):
     for text in texts:
         try:
             stock[text] = plain.parse(text)
-        except (AssertionError, IndexError, AttributeError):
+        except AssertionError, IndexError, AttributeError:
             continue  # Whoosh trips over some stray operators.
     quick = {text: ours.parse(text) for text in stock}
-    monkeypatch.setattr("hypergeo_whoosh.adapter.querying.plugin._Shortcut.parse", lambda *_: None)
+    monkeypatch.setattr("hypergeo_whoosh.adapter.query.plugin._Shortcut.parse", lambda *_: None)
     for text, expected in stock.items():
         assert repr(exact(quick[text])) == repr(expected), text
         assert described(quick[text]) == described(ours.parse(text)), text

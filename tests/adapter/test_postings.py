@@ -8,7 +8,7 @@ from whoosh import analysis, fields, formats, qparser, query
 from whoosh.codec.whoosh3 import W3Codec
 
 import hypergeo_whoosh as hg
-from hypergeo_whoosh.adapter.reading import postings
+from hypergeo_whoosh.adapter.internals import postings
 from tests.indexes import build
 
 WORDS = (
@@ -85,7 +85,7 @@ def test_a_field_that_a_segment_lacks_is_empty():
 
 
 def test_parts_of_a_mapped_file_are_read_in_place_as_if_they_were_copied(tmp_path, monkeypatch):
-    monkeypatch.setattr("hypergeo_whoosh.adapter.reading.reader._LARGE", 0)
+    monkeypatch.setattr("hypergeo_whoosh.adapter.internals.reader._LARGE", 0)
     schema = fields.Schema(
         body=fields.TEXT(stored=True, vector=True), name=fields.ID(sortable=True)
     )

@@ -218,7 +218,7 @@ def test_a_save_and_a_delete_show_at_once(beach):
 def test_a_save_is_placed_on_disk_only_if_it_is_too_much_for_a_search(
     budget, pages, backend, monkeypatch
 ):
-    monkeypatch.setattr("hypergeo_whoosh.adapter.snapshot.PLACED_IN_SEARCH", budget)
+    monkeypatch.setattr("hypergeo_whoosh.adapter.index.snapshot.PLACED_IN_SEARCH", budget)
     Tip.objects.create(body=" ".join(page["text"] for page in pages))
     assert backend.geo.status().unplaced == (0 if budget == 1000 else 1)
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from hypergeo_whoosh.core.maps.lattice import Lattice
+from hypergeo_whoosh.core.som.lattice import Lattice
 
 
 @pytest.mark.parametrize(("hexagonal", "count"), [(True, 6), (False, 4)])

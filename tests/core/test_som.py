@@ -7,8 +7,8 @@ import pytest
 from minisom import MiniSom
 
 from hypergeo_whoosh.core.arrays import unit
-from hypergeo_whoosh.core.maps.lattice import Lattice
-from hypergeo_whoosh.core.maps.som import Map, train_batch
+from hypergeo_whoosh.core.som.lattice import Lattice
+from hypergeo_whoosh.core.som.maps import Map, train_batch
 
 SIDE = 9  # With an even side, MiniSom's U-matrix and its coordinates shift different rows.
 

@@ -1,6 +1,6 @@
 import pytest
 
-from hypergeo_whoosh.core.maps.names import lower_in_place, whole_name
+from hypergeo_whoosh.core.labels.names import lower_in_place, whole_name
 
 COAST = [
     "The coves of the Costa Brava are small.",

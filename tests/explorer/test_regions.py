@@ -3,9 +3,9 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from hypergeo_whoosh.core.maps.lattice import Lattice
-from hypergeo_whoosh.core.maps.regions import nested_regions
-from hypergeo_whoosh.core.maps.som import Map
+from hypergeo_whoosh.core.som.lattice import Lattice
+from hypergeo_whoosh.core.som.maps import Map
+from hypergeo_whoosh.core.som.regions import nested_regions
 
 
 def random_map(side, hexagonal=True):

@@ -152,7 +152,7 @@ def test_an_untrained_index_is_refused(source, tmp_path):
 
 
 def test_our_analyzer_is_kept_and_new_documents_are_placed(pages, tmp_path, monkeypatch):
-    monkeypatch.setattr("hypergeo_whoosh.adapter.snapshot.PLACED_IN_SEARCH", 0)
+    monkeypatch.setattr("hypergeo_whoosh.adapter.index.snapshot.PLACED_IN_SEARCH", 0)
     schema = fields.Schema(id=fields.ID(stored=True), text=fields.TEXT(hg.HypergeoAnalyzer()))
     ix = index.create_in(str(tmp_path), schema)
     with ix.writer() as writer:

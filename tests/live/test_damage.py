@@ -7,7 +7,7 @@ import pytest
 from whoosh import query
 
 import hypergeo_whoosh as hg
-from hypergeo_whoosh.adapter import attachment, snapshot
+from hypergeo_whoosh.adapter.index import attachment, snapshot
 from hypergeo_whoosh.errors import ModelError
 from hypergeo_whoosh.store.pages import PAGE
 from tests.live.common import answers, files, flip, heard, matching, parse, ranked

@@ -7,7 +7,7 @@ import pytest
 from whoosh import analysis, collectors, fields, idsets, index, query, sorting
 
 import hypergeo_whoosh as hg
-from hypergeo_whoosh.adapter.querying import filters
+from hypergeo_whoosh.adapter.query import filters
 from tests import corpora
 from tests.live.common import add, files, heard, parse, ranked
 

@@ -16,9 +16,9 @@ import pytest
 from whoosh import query
 
 import hypergeo_whoosh as hg
-from hypergeo_whoosh.adapter.reading import reader
-from hypergeo_whoosh.adapter.reading.segments import Leaf, Segment
-from hypergeo_whoosh.core.model import Model
+from hypergeo_whoosh.adapter.index.segments import Leaf, Segment
+from hypergeo_whoosh.adapter.internals import reader
+from hypergeo_whoosh.core.model.model import Model
 from tests import corpora
 from tests.live.common import FORK, add, answers, files, heard, ids, in_child, nodes, parse, ranked
 

@@ -8,9 +8,10 @@ from whoosh import analysis, fields, index, query, writing
 from whoosh.filedb.filestore import FileStorage, RamStorage, copy_to_ram
 
 import hypergeo_whoosh as hg
-from hypergeo_whoosh.adapter import snapshot, upkeep
-from hypergeo_whoosh.adapter.querying import similar
-from hypergeo_whoosh.adapter.reading.segments import Leaf
+from hypergeo_whoosh.adapter import upkeep
+from hypergeo_whoosh.adapter.index import snapshot
+from hypergeo_whoosh.adapter.index.segments import Leaf
+from hypergeo_whoosh.adapter.query import similar
 from hypergeo_whoosh.core.learning import training
 from tests import corpora
 from tests.live.common import add, answers, files, heard, ids, matching, nodes, parse, ranked

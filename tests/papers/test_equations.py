@@ -8,10 +8,16 @@ import pytest
 from scipy.sparse import csr_array
 
 from hypergeo_whoosh.core.arrays import unit
-from hypergeo_whoosh.core.maps.lattice import Lattice
-from hypergeo_whoosh.core.maps.som import Map
-from hypergeo_whoosh.core.papers import clustering, document_vectors, online, retrieval, word_order
+from hypergeo_whoosh.core.learning.papers import (
+    clustering,
+    document_vectors,
+    online,
+    retrieval,
+    word_order,
+)
 from hypergeo_whoosh.core.settings import Settings
+from hypergeo_whoosh.core.som.lattice import Lattice
+from hypergeo_whoosh.core.som.maps import Map
 from hypergeo_whoosh.errors import HypergeoError, LimitError
 
 EUCLIDEAN = Settings(winner="euclidean")

@@ -28,7 +28,7 @@ from hypergeo_whoosh.contrib import placing
 from hypergeo_whoosh.errors import LimitError
 
 # Haystack makes a backend for each thread, and they should not each load the model.
-_attached: dict[tuple[object, ...], "hg.Hypergeo"] = {}
+_attached: dict[tuple[object, ...], hg.Hypergeo] = {}
 
 
 class HypergeoSearchBackend(WhooshSearchBackend):
@@ -43,7 +43,7 @@ class HypergeoSearchBackend(WhooshSearchBackend):
         self.__dict__.pop("geo", None)
 
     @cached_property
-    def geo(self) -> "hg.Hypergeo":
+    def geo(self) -> hg.Hypergeo:
         """The maps of the document field, or else of the other text fields."""
         if not self.setup_complete:
             self.setup()

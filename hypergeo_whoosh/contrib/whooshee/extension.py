@@ -50,7 +50,7 @@ class Whooshee(flask_whooshee.Whooshee):
         for wh in self.whoosheers:
             placing.after_batch(geo_of(wh))
 
-    def geo(self, owner: Any) -> "hg.Hypergeo":
+    def geo(self, owner: Any) -> hg.Hypergeo:
         """Return the maps of a registered model or of a whoosheer."""
         return geo_of(getattr(owner, "_whoosheer_", owner))
 
@@ -77,7 +77,7 @@ class Whooshee(flask_whooshee.Whooshee):
 
         return commands
 
-    def _report(self, names: tuple[str, ...], action: Callable[["hg.Hypergeo"], object]) -> None:
+    def _report(self, names: tuple[str, ...], action: Callable[[hg.Hypergeo], object]) -> None:
         """Act on each index. One that fails, say an empty table's, does not hold up the rest."""
         known = {
             getattr(wh, "index_subdir", self.camel_to_snake(wh.__name__)): wh

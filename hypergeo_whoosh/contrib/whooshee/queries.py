@@ -22,7 +22,7 @@ class WhoosheeQuery(flask_whooshee.WhoosheeQuery):
         match_substrings: bool = True,
         limit: int | None = None,
         order_by_relevance: int = -1,
-    ) -> "WhoosheeQuery":
+    ) -> WhoosheeQuery:
         """Search as Flask-Whooshee does, but by default with every row in order of relevance.
 
         Past the first ten, its own order would mix the typed words' hits with their relatives'.
@@ -43,7 +43,7 @@ class WhoosheeQuery(flask_whooshee.WhoosheeQuery):
             column, keys, keys if order_by_relevance < 0 else keys[:order_by_relevance]
         )
 
-    def more_like_this(self, like: Any, limit: int = 10, whoosheer: Any = None) -> "WhoosheeQuery":
+    def more_like_this(self, like: Any, limit: int = 10, whoosheer: Any = None) -> WhoosheeQuery:
         """Return this query's `limit` rows that are most like a row or a text, best first."""
         whoosheer = whoosheer or self._whoosheer()
         name, column = _key(whoosheer)
@@ -98,7 +98,7 @@ class WhoosheeQuery(flask_whooshee.WhoosheeQuery):
         rows = self._rows(column, keys, [])._keys(column)
         return [key for key in keys if str(key) in rows]
 
-    def _rows(self, column: Any, keys: list[Any], ranked: list[Any]) -> "WhoosheeQuery":
+    def _rows(self, column: Any, keys: list[Any], ranked: list[Any]) -> WhoosheeQuery:
         rows = self.filter(among(column, keys) if keys else false())
         return rows.order_by(*in_order(column, ranked)) if ranked else rows
 

@@ -71,7 +71,7 @@ def app_of(owner: Any) -> Any:
     return getattr(owner, "app", None) or current_app
 
 
-def geo_of(whoosheer: Any) -> "hg.Hypergeo":
+def geo_of(whoosheer: Any) -> hg.Hypergeo:
     app = app_of(whoosheer)
     ix = flask_whooshee.Whooshee.get_or_create_index(app, whoosheer)
     attached = app.extensions["hypergeo"]

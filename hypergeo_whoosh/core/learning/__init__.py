@@ -1,1 +1,1 @@
-"""From counts to a model, and from a model to each segment's placement."""
+"""From the counts of an index to a model."""

@@ -7,14 +7,14 @@ import numpy as np
 import scipy
 
 from hypergeo_whoosh.core.arrays import Matrix, Rows, Sparse, unit
-from hypergeo_whoosh.core.learning.placement import Reading, joined_contents
+from hypergeo_whoosh.core.learning.papers import clustering, online, retrieval, stages
 from hypergeo_whoosh.core.learning.relatives import find_relatives
 from hypergeo_whoosh.core.learning.word_vectors import latent_vectors
-from hypergeo_whoosh.core.maps.lattice import Lattice
-from hypergeo_whoosh.core.maps.som import Map, train_batch
-from hypergeo_whoosh.core.model import Encoder, Model, TextField
-from hypergeo_whoosh.core.papers import clustering, online, retrieval, stages
+from hypergeo_whoosh.core.model.cache import Reading, joined_contents
+from hypergeo_whoosh.core.model.model import Model, Projector, TextField
 from hypergeo_whoosh.core.settings import Settings
+from hypergeo_whoosh.core.som.lattice import Lattice
+from hypergeo_whoosh.core.som.maps import Map, train_batch
 from hypergeo_whoosh.core.text.corpus import Part
 from hypergeo_whoosh.core.text.vocabulary import learn_vocabulary
 
@@ -28,7 +28,7 @@ def train(
     settings: Settings,
     seed: int,
     report: Callable[[str], None],
-    subjects: "Sparse | None" = None,
+    subjects: Sparse | None = None,
 ) -> tuple[Model, list[list[Reading]]]:
     """Learn a model, and return with it each part's readings, ready to be placed.
 
@@ -68,24 +68,24 @@ def train(
         # Not scaled back to unit length: a word that lies off the main axes should say little.
         axes = min(settings.document_dimensions, max(8, round(contexts.shape[0] ** 0.5)))
         projection = np.ascontiguousarray(word_vectors[:, -axes:])
-        encoder = Encoder(vocabulary, projection, np.zeros(projection.shape[1], np.float32))
+        projector = Projector(vocabulary, projection, np.zeros(projection.shape[1], np.float32))
     else:
-        encoder = stages.encoder(
+        projector = stages.projector(
             parts, vocabulary, contexts, word_map.lattice, categories, subjects, settings
         )
     del contexts
     readings = [
         [
-            Reading.of(tally, encoder, field)
+            Reading.of(tally, projector, field)
             for tally, field in zip(part.tallies, fields, strict=True)
         ]
         for part in parts
     ]
-    vectors = _sample_vectors(parts, readings, encoder, settings.sample / documents, rng)
-    encoder, document_map = _map_documents(vectors, documents, encoder, settings, rng, report)
+    vectors = _sample_vectors(parts, readings, projector, settings.sample / documents, rng)
+    projector, document_map = _map_documents(vectors, documents, projector, settings, rng, report)
 
     profiles = [
-        encoder.profile(reading.contents, part.live)
+        projector.profile(reading.contents, part.live)
         for part, of_part in zip(parts, readings, strict=True)
         for reading in of_part
     ]
@@ -93,7 +93,7 @@ def train(
         settings,
         seed,
         fields,
-        encoder,
+        projector,
         word_vectors.astype(np.float16),
         word_map,
         categories,
@@ -119,7 +119,7 @@ def _describe(parts: Sequence[Part], index: int, name: str, stemmed: bool) -> Te
 def _sample_vectors(
     parts: Sequence[Part],
     readings: Sequence[Sequence[Reading]],
-    encoder: Encoder,
+    projector: Projector,
     share: float,
     rng: np.random.Generator,
 ) -> Matrix:
@@ -127,25 +127,27 @@ def _sample_vectors(
     samples = []
     for part, of_part in zip(parts, readings, strict=True):
         docs = part.learnable.nonzero()[0]
-        samples.append(joined_contents(of_part, docs[rng.random(len(docs)) < share], encoder.width))
-    vectors = encoder.vectors(scipy.sparse.vstack(samples, "csr"))
+        samples.append(
+            joined_contents(of_part, docs[rng.random(len(docs)) < share], projector.width)
+        )
+    vectors = projector.vectors(scipy.sparse.vstack(samples, "csr"))
     filled = vectors.any(axis=1)
-    return vectors[filled] if filled.any() else encoder.projection
+    return vectors[filled] if filled.any() else projector.projection
 
 
 def _map_documents(
     vectors: Matrix,
     documents: int,
-    encoder: Encoder,
+    projector: Projector,
     settings: Settings,
     rng: np.random.Generator,
     report: Callable[[str], None],
-) -> tuple[Encoder, Map]:
-    """Finish the encoder from its raw vectors, and train the document map on its final ones."""
+) -> tuple[Projector, Map]:
+    """Finish the projector from its raw vectors, and train the document map on its final ones."""
     if settings.document_vectors == "latent":
         # Shrunk, so that a collection of identical documents keeps a direction.
-        encoder = replace(encoder, centre=vectors.sum(axis=0) / np.float32(len(vectors) + 1))
-    vectors = unit(vectors - encoder.centre)
+        projector = replace(projector, centre=vectors.sum(axis=0) / np.float32(len(vectors) + 1))
+    vectors = unit(vectors - projector.centre)
     nodes = settings.document_map_side**2 or max(3 * documents**0.5, min(documents / 3, _FINE))
     trainer, sharp = (
         settings.document_trainer,
@@ -154,9 +156,9 @@ def _map_documents(
     document_map = _train_map(vectors, nodes, trainer, sharp, rng, report)
     pull = min(2, settings.pull_documents / documents)
     if pull <= 0.2:
-        return encoder, document_map
-    encoder = replace(encoder, landmarks=document_map.codebook, pull=pull)
-    return encoder, _train_map(encoder.pulled(vectors), nodes, trainer, sharp, rng, report)
+        return projector, document_map
+    projector = replace(projector, landmarks=document_map.codebook, pull=pull)
+    return projector, _train_map(projector.pulled(vectors), nodes, trainer, sharp, rng, report)
 
 
 def _train_map(

@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from hypergeo_whoosh.core.arrays import Floats, Ints, Matrix, offsets
-from hypergeo_whoosh.core.learning.placement import Placement
-from hypergeo_whoosh.core.learning.sketches import KEY_WORDS, ONE, Probe
-from hypergeo_whoosh.core.model import Model
+from hypergeo_whoosh.core.model.cache import Placement
+from hypergeo_whoosh.core.model.model import Model
+from hypergeo_whoosh.core.model.sketches import KEY_WORDS, ONE, Probe
 
 
 class Collection:
@@ -81,7 +81,7 @@ class Collection:
     def _rows(self, name: str, docs: Ints) -> Matrix:
         if self._only:
             return getattr(self._only.sketches, name).take(docs, 0)
-        width = len(self.model.encoder.centre) if name == "vectors" else KEY_WORDS
+        width = len(self.model.projector.centre) if name == "vectors" else KEY_WORDS
         table = np.zeros((len(docs), width), np.uint16 if name == "slots" else np.int8)
         for placement, rows, local in self._split(docs):
             table[rows] = getattr(placement.sketches, name).take(local, 0)

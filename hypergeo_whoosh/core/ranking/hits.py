@@ -18,16 +18,16 @@ class Hits:
         self.docs, self.scores = docs, scores
 
     @staticmethod
-    def constant(docs: Ints, score: float = 0.0) -> "Hits":
+    def constant(docs: Ints, score: float = 0.0) -> Hits:
         return Hits(docs, np.full(len(docs), score, float))
 
     def __len__(self) -> int:
         return len(self.docs)
 
-    def where(self, kept: Bools | Ints | slice) -> "Hits":
+    def where(self, kept: Bools | Ints | slice) -> Hits:
         return Hits(self.docs[kept], self.scores[kept])
 
-    def scaled(self, factor: float) -> "Hits":
+    def scaled(self, factor: float) -> Hits:
         return self if factor == 1 else Hits(self.docs, self.scores * factor)
 
     def has(self, docs: Ints) -> Bools:
@@ -45,11 +45,11 @@ class Hits:
         order = best(self.scores, count)
         return self.docs[order], self.scores[order]
 
-    def plus(self, other: "Hits", size: int) -> "Hits":
+    def plus(self, other: Hits, size: int) -> Hits:
         """Add positive scores to these, which must not be used afterwards."""
         return union([self, other], size) if len(self) else other
 
-    def split(self, border: int) -> tuple["Hits", "Hits"]:
+    def split(self, border: int) -> tuple[Hits, Hits]:
         """Return the hits below a `padded` number, and the rest renumbered from it."""
         cut = self.docs.searchsorted(border)
         return self.where(slice(cut)), Hits(self.docs[cut:] - border, self.scores[cut:])
@@ -180,12 +180,12 @@ class Allowed:
             kept &= self._answers[docs] > 0
         return kept
 
-    def only(self, docs: Ints) -> "Allowed":
+    def only(self, docs: Ints) -> Allowed:
         mask = np.zeros(self.size, bool)
         mask[docs] = True if self.mask is None else self.mask[docs]
         return Allowed(self.size, mask, self.tests)
 
-    def without(self, docs: Ints) -> "Allowed":
+    def without(self, docs: Ints) -> Allowed:
         mask = np.ones(self.size, bool) if self.mask is None else self.mask.copy()
         mask[docs] = False
         return Allowed(self.size, mask, self.tests)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from hypergeo_whoosh.core.arrays import Floats, Ints, offsets
-from hypergeo_whoosh.core.model import TextField
+from hypergeo_whoosh.core.model.model import TextField
 from hypergeo_whoosh.core.ranking.hits import Hits, padded, reduce_runs, total
 from hypergeo_whoosh.core.text.passages import Passages
 

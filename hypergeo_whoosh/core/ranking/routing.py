@@ -5,8 +5,8 @@ from collections.abc import Set
 import numpy as np
 
 from hypergeo_whoosh.core.arrays import Floats, Ints, largest, unit
-from hypergeo_whoosh.core.learning.sketches import ONE, Probe
-from hypergeo_whoosh.core.papers.retrieval import winning_documents
+from hypergeo_whoosh.core.learning.papers.retrieval import winning_documents
+from hypergeo_whoosh.core.model.sketches import ONE, Probe
 from hypergeo_whoosh.core.ranking.collection import Collection
 from hypergeo_whoosh.core.ranking.hits import Allowed, Hits, Ranking, distinct
 

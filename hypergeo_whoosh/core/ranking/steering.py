@@ -16,7 +16,7 @@ class Steering:
     pinned: Lists = field(default_factory=dict)
 
     @classmethod
-    def from_lists(cls, blocked: dict[str, list[str]], pinned: dict[str, list[str]]) -> "Steering":
+    def from_lists(cls, blocked: dict[str, list[str]], pinned: dict[str, list[str]]) -> Steering:
         for lists in (blocked, pinned):
             if not isinstance(lists, dict) or not all(
                 isinstance(words, list) and all(isinstance(word, str) for word in words)
@@ -25,19 +25,19 @@ class Steering:
                 raise ValueError("expected a list of words for each word")
         return cls(*({w: tuple(each) for w, each in lists.items()} for lists in (blocked, pinned)))
 
-    def block(self, word: str, relatives: tuple[str, ...]) -> "Steering":
+    def block(self, word: str, relatives: tuple[str, ...]) -> Steering:
         whole = not relatives or self.blocked.get(word) == ()
         listed = () if whole else _joined(self.blocked.get(word, ()), relatives)
         return Steering({**self.blocked, word: listed}, _dropped(self.pinned, word, relatives))
 
-    def pin(self, word: str, relatives: tuple[str, ...]) -> "Steering":
+    def pin(self, word: str, relatives: tuple[str, ...]) -> Steering:
         listed = _joined(self.pinned.get(word, ()), relatives)
         return Steering(_dropped(self.blocked, word, relatives), {**self.pinned, word: listed})
 
-    def unblock(self, word: str, relatives: tuple[str, ...]) -> "Steering":
+    def unblock(self, word: str, relatives: tuple[str, ...]) -> Steering:
         return Steering(_dropped(self.blocked, word, relatives), self.pinned)
 
-    def unpin(self, word: str, relatives: tuple[str, ...]) -> "Steering":
+    def unpin(self, word: str, relatives: tuple[str, ...]) -> Steering:
         return Steering(self.blocked, _dropped(self.pinned, word, relatives))
 
 

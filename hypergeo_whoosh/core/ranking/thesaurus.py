@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from hypergeo_whoosh.core.model import Model
+from hypergeo_whoosh.core.model.model import Model
 from hypergeo_whoosh.core.ranking.steering import Steering
 from hypergeo_whoosh.core.text.vocabulary import family
 

@@ -23,7 +23,7 @@ class Tally:
     @classmethod
     def of(
         cls, read: Callable[[], Iterable[Postings]], passages: Passages, learnable: Bools
-    ) -> "Tally":
+    ) -> Tally:
         terms, blocks, occurrences = [], [], []
         for postings in read():
             terms += postings.terms

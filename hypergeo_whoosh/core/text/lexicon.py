@@ -21,7 +21,7 @@ class Lexicon:
     numbers: Ints
 
     @classmethod
-    def of(cls, strings: Iterable[str]) -> "Lexicon":
+    def of(cls, strings: Iterable[str]) -> Lexicon:
         encoded = [string.encode() for string in strings]
         hashes = np.fromiter(map(crc32, encoded), np.uint32)
         numbers = hashes.argsort(kind="stable").astype(np.int32)

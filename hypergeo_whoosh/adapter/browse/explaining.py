@@ -1,0 +1,119 @@
+"""Show what expansion does: a word's relatives, and why a document matched."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from whoosh import query
+
+from hypergeo_whoosh.adapter.index.fields import analyze
+from hypergeo_whoosh.adapter.index.snapshot import Snapshot
+from hypergeo_whoosh.adapter.query.queries import MoreLikeThis, Word, asked_for
+from hypergeo_whoosh.adapter.query.similar import check_docnum
+from hypergeo_whoosh.adapter.query.terms import holders, relatives_of, sought
+from hypergeo_whoosh.adapter.spelling.readable import Speller, as_written, typable
+from hypergeo_whoosh.core.ranking.thesaurus import Relative
+
+Related = list[tuple[str, float]]
+
+_SEED_WORDS, _SHARED_WORDS = 100, 10  # Looked for in a similar document, and shown.
+
+
+@dataclass(frozen=True)
+class Match:
+    """A document has `found` for the word `typed`: itself (weight 1) or a relative."""
+
+    typed: str
+    found: str
+    fieldname: str
+    weight: float
+
+    def __str__(self) -> str:
+        same = self.typed == self.found
+        return self.typed if same else f"{self.typed} → {self.found} ({self.weight:.2f})"
+
+
+def related(spell: Speller, text: str) -> Related:
+    """Return the relatives of a text's words. One that the filter hides has only its pins."""
+    found: dict[str, float] = {}
+    filtered = spell.allowed is not spell.snapshot.live
+    for thesaurus in spell.snapshot.thesauri.values():
+        for term in thesaurus.analyze(text):
+            relatives = thesaurus.relatives(term)
+            if filtered and not spell(thesaurus.forms(term)):
+                relatives = [relative for relative in relatives if relative.pinned]
+            for word, weight in _readable(spell, relatives):
+                found[word] = max(weight, found.get(word, 0))
+    return sorted(_others(spell.snapshot, text, found), key=lambda pair: -pair[1])
+
+
+def expansions(spell: Speller, q: query.Query) -> dict[str, Related]:
+    found: dict[str, dict[str, float]] = {}
+    for word in asked_for(q):
+        if isinstance(word, Word) and word.fieldname in spell.snapshot.schema:
+            relatives = _readable(spell, relatives_of(spell.snapshot, word))
+            found.setdefault(_typed(spell.snapshot, word), {}).update(relatives)
+    return {typed: _others(spell.snapshot, typed, each) for typed, each in found.items()}
+
+
+def synonyms(spell: Speller) -> Iterator[tuple[str, Related]]:
+    snapshot = spell.snapshot
+    vocabulary = snapshot.trained.vocabulary
+    thesaurus = snapshot.thesauri[snapshot.trained.longest().name]
+    pinned = {term: word for word in snapshot.steering.pinned for term in thesaurus.analyze(word)}
+    for forms in map(vocabulary.forms, range(vocabulary.mapped)):
+        typed = [pinned.pop(term) for term in forms if term in pinned]
+        relatives = _readable(spell, thesaurus.relatives(forms[0]))
+        if relatives and (word := spell(forms) or next(iter(typed), None)):
+            yield word, relatives
+    for term, word in pinned.items():
+        if relatives := _readable(spell, thesaurus.relatives(term)):
+            yield word, relatives
+
+
+def explain(spell: Speller, q: query.Query, docnum: int) -> list[Match]:
+    snapshot = spell.snapshot
+    check_docnum(snapshot, docnum)
+    if not spell.allowed(np.array([docnum]))[0]:
+        return []
+    stored = snapshot.reader.stored_fields(docnum)
+    leaves = [
+        (
+            leaf,
+            [pair for pair in sought(snapshot, leaf, _SEED_WORDS) if pair[0][0] in snapshot.fields],
+        )
+        for leaf in asked_for(q)
+    ]
+    terms = {term for _, pairs in leaves for term, _ in pairs}
+    present = holders(snapshot, terms, np.array([docnum]))
+    matches = []
+    for leaf, pairs in leaves:
+        pairs = [pair for pair in pairs if pair[0] in present]
+        typed = _typed(snapshot, leaf) if pairs and isinstance(leaf, Word) else None
+        for (name, text), weight in pairs[: _SHARED_WORDS if type(leaf) is MoreLikeThis else None]:
+            field, term = snapshot.schema[name], text.decode()
+            found = as_written(field, term, [stored.get(name)])
+            if not found and typed and analyze(field, typed) == [term]:
+                found = typed
+            found = found or spell.without_text(name, term, docnum)
+            matches.append(Match(typed or found, found, name, round(weight or 1.0, 3)))
+    return list(dict.fromkeys(matches))
+
+
+def _readable(spell: Speller, relatives: Iterable[Relative]) -> Related:
+    pairs = ((spell(relative.forms), round(relative.weight, 3)) for relative in relatives)
+    return [(word, weight) for word, weight in pairs if word]
+
+
+def _others(snapshot: Snapshot, text: str, relatives: dict[str, float]) -> Related:
+    """Beside a field that is not stemmed, a word's own stem can be learnt as its relative."""
+    thesauri = {thesaurus.stemmed: thesaurus for thesaurus in snapshot.thesauri.values()}
+    if len(thesauri) < 2:
+        return list(relatives.items())
+    own = thesauri[False].keys([text])
+    return [pair for pair in relatives.items() if own.isdisjoint(thesauri[False].keys(pair[:1]))]
+
+
+def _typed(snapshot: Snapshot, word: Word) -> str:
+    field = snapshot.schema[word.fieldname]
+    return as_written(field, word.text, [word.source]) or typable(field, word.text)

@@ -1,0 +1,1 @@
+"""An index paired with its model: fields, segments and snapshots."""

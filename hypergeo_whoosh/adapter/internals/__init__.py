@@ -1,0 +1,1 @@
+"""The one folder that touches Whoosh's private attributes and file layouts."""

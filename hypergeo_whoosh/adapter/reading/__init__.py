@@ -1,1 +1,0 @@
-"""A Whoosh index as arrays, and with the two added fields."""

@@ -1,1 +1,0 @@
-"""Self-organising maps: their grid, their training, and their regions and labels."""

@@ -1,0 +1,1 @@
+"""What training learns, and what each segment of the index looks like in its terms."""

@@ -1,0 +1,1 @@
+"""Self-organising maps: their lattice, their training and their regions."""
