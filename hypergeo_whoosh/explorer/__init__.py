@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from hypergeo_whoosh import Hypergeo
 from hypergeo_whoosh.errors import HypergeoError, require
 from hypergeo_whoosh.explorer.export import write_map
 from hypergeo_whoosh.explorer.site import Site
-from hypergeo_whoosh.facade import Hypergeo
 
 __all__ = ["LOOPBACK", "create_app", "write_map"]
 

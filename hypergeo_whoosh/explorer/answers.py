@@ -27,8 +27,9 @@ def search(visit: Visit, text: str, without: list[str], node: int | None, page: 
     results = searcher.search_text(text, limit, visit.filter, without=without)
     related = searcher.expansions(results.q, visit.filter)
     hits = list(results.items())
-    nodes = visit.atlas.collection.nodes
-    listed = hits if node is None else [hit for hit in hits if nodes[hit[0]] == node]
+    listed = (
+        hits if node is None else [hit for hit in hits if visit.atlas.nodes_of(hit[:1]) == node]
+    )
     relatives = sorted((pair for pairs in related.values() for pair in pairs), key=lambda p: -p[1])
     return {
         "total": len(results) if node is None else len(listed),
@@ -81,14 +82,13 @@ def region(visit: Visit, level: int, number: int, page: slice) -> Json:
 
 
 def word_map(visit: Visit) -> Json:
-    return visit.memory.recall(
-        "word map", lambda: visit.word_map(visit.atlas.word_weights.nonzero()[0])
-    )
+    return visit.memory.recall("word map", lambda: visit.word_map())
 
 
 def category(visit: Visit, number: int, page: slice) -> Json:
     place = _place(visit.atlas.word_map, number)
-    words, docs = visit.atlas.words_of(number), visit.atlas.holders(number)
+    found = visit.atlas.category(number)
+    words, docs = found.words, set(found.docnums)
     text = " ".join(words[:_SOUGHT_WORDS])
     results = visit.searcher.search_text(text, page.stop, filter=docs)
     documents = _scored(visit, list(results.items())[page], [(text, 1.0)])
@@ -123,7 +123,7 @@ def _weighted(pairs: Iterable[tuple[str, float]]) -> list[Json]:
 
 
 def _lights(visit: Visit, hits: Sequence[tuple[int, float]]) -> list[Json]:
-    nodes = visit.atlas.collection.nodes[[doc for doc, _ in hits]].tolist()
+    nodes = visit.atlas.nodes_of([doc for doc, _ in hits]).tolist()
     shares = defaultdict(list)
     for node, (_, score) in zip(nodes, hits, strict=True):
         if node >= 0:
@@ -143,12 +143,12 @@ def _cards(
 ) -> list[Json]:
     """Present documents. Their snippets look for `words`, which are (text, weight), best first."""
     cards, searcher = visit.site.cards, visit.searcher
-    body = visit.atlas.body
+    body = visit.atlas.text_field
     field = searcher.schema[body]
     weights = _terms(visit, body, words)
     found = []
     for doc in map(int, docs):
-        stored, node = searcher.stored_fields(doc), int(visit.atlas.collection.nodes[doc])
+        stored, node = searcher.stored_fields(doc), int(visit.atlas.nodes_of([doc])[0])
         text = as_text(stored.get(body)) if body != cards.title_field else ""
         found.append(
             {
@@ -164,10 +164,8 @@ def _cards(
 
 
 def _terms(visit: Visit, name: str, words: Iterable[tuple[str, float]]) -> Mapping[str, float]:
-    thesaurus = visit.atlas.snapshot.thesauri[name]
     weights: dict[str, float] = {}
     for text, weight in words:
-        for term in thesaurus.analyze(text):
-            for form in thesaurus.forms(term):
-                weights.setdefault(form, weight)
+        for term in visit.searcher.schema[name].process_text(text, mode="query"):
+            weights.setdefault(term, weight)
     return weights

@@ -6,14 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from hypergeo_whoosh.core.arrays import Ints
 from hypergeo_whoosh.explorer.cards import as_text
 
 _MOST_VALUES = 16  # As many as there are hues to tell apart. Rarer values are drawn grey.
 _LONGEST_VALUE = 40
 
 
-def shading(values: list[Any], nodes: Ints, size: int) -> dict[str, Any]:
+def shading(values: list[Any], nodes: np.ndarray, size: int) -> dict[str, Any]:
     """`values` and `nodes` are those of each document. Of a list, the first value counts."""
     firsts = (value[:1] if isinstance(value, list | tuple) else value for value in values)
     texts = [as_text(value).strip()[:_LONGEST_VALUE] for value in firsts]

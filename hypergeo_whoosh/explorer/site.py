@@ -8,14 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from hypergeo_whoosh.core.arrays import Ints
-from hypergeo_whoosh.core.labels.distinctive import aptness
-from hypergeo_whoosh.core.som.maps import Map
-from hypergeo_whoosh.core.som.regions import nested_regions
+from hypergeo_whoosh import Hypergeo, Map
 from hypergeo_whoosh.explorer.cards import Cards, stored_names
 from hypergeo_whoosh.explorer.memory import Memory
 from hypergeo_whoosh.explorer.shadings import shading
-from hypergeo_whoosh.facade import Hypergeo
 
 Json = dict[str, Any]
 
@@ -63,13 +59,12 @@ class Visit:
         return self.site.memory_of((self.searcher.identity, audience))
 
     @property
-    def counts(self) -> Ints:
+    def counts(self) -> np.ndarray:
         return self.memory.recall("counts", lambda: self.atlas.counts)
 
     @property
-    def levels(self) -> list[Ints]:
-        som = self.atlas.document_map
-        return self.memory.recall("levels", lambda: nested_regions(som, self.counts))
+    def levels(self) -> list[np.ndarray]:
+        return self.memory.recall("levels", self.atlas.regions)
 
     def overview(self) -> Json:
         """All that the first sight of the page needs. Only the coarsest regions have labels."""
@@ -92,20 +87,19 @@ class Visit:
 
         return self.memory.recall("labels", compute)
 
-    def word_map(self, words: Ints) -> Json:
-        """The word map with only some words on it."""
+    def word_map(self, fewest: int = 1) -> Json:
+        """The word map with the words that at least `fewest` documents have."""
         atlas = self.atlas
-        standing = atlas.word_weights[words] * aptness(atlas.model.vocabulary)[words] ** 2
-        words = words[(-standing).argsort(kind="stable")]
-        categories = atlas.model.categories[words]
+        words = [w for w in atlas.words() if w.category is not None and w.documents >= fewest]
+        categories = np.array([word.category for word in words], int)
         counts = np.bincount(categories, minlength=len(atlas.word_map.lattice))
-        levels = nested_regions(atlas.word_map, counts)
+        levels = atlas.category_regions(counts)
 
-        def labels(groups: Ints, count: int) -> list[list[str]]:
+        def labels(groups: np.ndarray, count: int) -> list[list[str]]:
             found: list[list[str]] = [[] for _ in range(groups.max() + 1)]
-            for word, group in zip(words.tolist(), groups[categories].tolist(), strict=True):
-                if len(found[group]) < count and (text := atlas.spelling(word)):
-                    found[group].append(text)
+            for word, group in zip(words, groups[categories].tolist(), strict=True):
+                if len(found[group]) < count:
+                    found[group].append(word.text)
             return found
 
         regions = [labels(level, _TOPIC_LABELS) for level in levels]
@@ -122,7 +116,7 @@ class Visit:
         return self.memory.recall(("shading", name), compute)
 
 
-def _sheet(som: Map, counts: Ints, levels: list[Ints]) -> Json:
+def _sheet(som: Map, counts: np.ndarray, levels: list[np.ndarray]) -> Json:
     return {
         "rows": som.lattice.rows,
         "columns": som.lattice.columns,

@@ -4,16 +4,14 @@ Whoosh's highlighter analyses a whole text and returns markup. This finds the pl
 `str.find`, analyses a few lines there, and returns plain pieces.
 """
 
+import re
+import unicodedata
 from collections.abc import Mapping
 from functools import cache
 from itertools import islice
 from typing import Any
 
 import numpy as np
-
-from hypergeo_whoosh.adapter.spelling.readable import word_starts
-from hypergeo_whoosh.analysis import fold
-from hypergeo_whoosh.core.arrays import Ints
 
 _LENGTH = 200  # Characters.
 _LEAD_IN = 50
@@ -49,9 +47,11 @@ def _plain(text: str) -> str:
 
 
 @cache
-def _bare_letters() -> Ints:
+def _bare_letters() -> np.ndarray:
     table = np.arange(1 << 16, dtype="<u2")
-    table[:_CASED] = [ord(fold(letter)[:1] or letter) for letter in map(chr, range(_CASED))]
+    table[:_CASED] = [
+        ord(unicodedata.normalize("NFD", chr(code).lower())[0]) for code in range(_CASED)
+    ]
     return table
 
 
@@ -60,7 +60,8 @@ def _best_start(text: str, weights: Mapping[str, float]) -> int:
     places = []
     for term in list(weights)[:_TERMS_SOUGHT]:
         # A stemmer may have changed the last letter, as in "ferri".
-        starts = word_starts(_plain(term[:-1] if len(term) > 4 else term), plain)
+        prefix = re.escape(_plain(term[:-1] if len(term) > 4 else term))
+        starts = (match.start() for match in re.finditer(rf"\b{prefix}", plain))
         places += [(place, term) for place in islice(starts, _PLACES_OF_A_TERM)]
         if len(places) >= _ENOUGH_PLACES:
             break

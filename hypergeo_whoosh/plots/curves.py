@@ -6,17 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from hypergeo_whoosh.adapter.browse.classifying import subjects_of
-from hypergeo_whoosh.core.arrays import Floats
+from hypergeo_whoosh import Hypergeo
 from hypergeo_whoosh.errors import HypergeoError
-from hypergeo_whoosh.facade import Hypergeo
 from hypergeo_whoosh.plots.drawing import Figure, new_figure, plain
 
 RECALLS = np.arange(101) / 100
 _QUERIES = 200
 
 
-def interpolated_precision(ranking: Iterable[int], relevant: Collection[int]) -> Floats:
+def interpolated_precision(ranking: Iterable[int], relevant: Collection[int]) -> np.ndarray:
     """Return the best precision at each of `RECALLS` or beyond; zero where it is never reached."""
     ranks = 1 + np.flatnonzero([doc in relevant for doc in ranking])
     found = 1 + np.arange(len(ranks))
@@ -24,14 +22,14 @@ def interpolated_precision(ranking: Iterable[int], relevant: Collection[int]) ->
     return precisions[(found / len(relevant)).searchsorted(RECALLS - 1e-9)]
 
 
-def subject_curve(geo: Hypergeo, label_field: str, *, filter: Any = None) -> Floats:
+def subject_curve(geo: Hypergeo, label_field: str, *, filter: Any = None) -> np.ndarray:
     """Return the mean precision at `RECALLS` when documents ask for more like themselves.
 
     An answer is relevant if it shares a subject with the document. Up to 200 documents ask.
     """
     with geo.searcher() as searcher:
-        docs = searcher.atlas(filter).docnums
-        rows = zip(docs.tolist(), subjects_of(searcher.snapshot, label_field, docs), strict=True)
+        atlas = searcher.atlas(filter)
+        rows = zip(atlas.docnums.tolist(), atlas.subjects(label_field, atlas.docnums), strict=True)
         subjects = {doc: labels for doc, labels in rows if labels}
         members: dict[str, set[int]] = {}
         for doc, labels in subjects.items():
@@ -48,7 +46,7 @@ def subject_curve(geo: Hypergeo, label_field: str, *, filter: Any = None) -> Flo
     return np.mean(curves, axis=0)
 
 
-def draw_curves(curves: Mapping[str, Floats], title: str = "Precision and recall") -> Figure:
+def draw_curves(curves: Mapping[str, np.ndarray], title: str = "Precision and recall") -> Figure:
     """Draw named curves, each with a precision for every one of `RECALLS`."""
     figure = new_figure(6.4, 4.6)
     axes = figure.add_subplot(xlim=(0, 1), ylim=(0, 1.02), xlabel="Recall", ylabel="Precision")
@@ -65,6 +63,5 @@ def draw_curves(curves: Mapping[str, Floats], title: str = "Precision and recall
 def precision_recall(geo: Hypergeo, label_field: str, *, filter: Any = None) -> Figure:
     """Draw how well similar documents keep to the subjects in a stored field."""
     curve = subject_curve(geo, label_field, filter=filter)
-    with geo.searcher() as searcher:
-        preset = searcher.snapshot.trained.settings.preset
+    preset = geo.status().preset
     return draw_curves({f"{preset} preset": curve}, f"Similar documents, judged by {label_field}")

@@ -7,11 +7,8 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import Delaunay
 
-from hypergeo_whoosh.adapter.browse.classifying import Classifier, Subject, subjects_of
-from hypergeo_whoosh.core.arrays import unit
-from hypergeo_whoosh.core.som.maps import Map
+from hypergeo_whoosh import Hypergeo, Map, Subject
 from hypergeo_whoosh.errors import HypergeoError
-from hypergeo_whoosh.facade import Hypergeo
 from hypergeo_whoosh.plots import drawing
 from hypergeo_whoosh.plots.drawing import HUES, INK, Figure, opened, plain
 
@@ -25,7 +22,8 @@ def u_matrix(geo: Hypergeo, label_field: str | None = None, *, filter: Any = Non
     """
     with opened(geo, filter) as atlas:
         som, lattice = atlas.document_map, atlas.document_map.lattice
-        subjects = Classifier(atlas, label_field).nodes() if label_field else []
+    with geo.searcher() as searcher:
+        subjects = searcher.classifier(label_field, filter).nodes() if label_field else []
 
     # A cell between two nodes shows their distance; a node's own shows the mean of those.
     pairs = drawing.edges(lattice)
@@ -116,8 +114,8 @@ def lattice_in_data(
     with opened(geo, filter) as atlas:
         som = atlas.document_map
         docs = np.random.default_rng(0).permutation(atlas.docnums)[:_POINTS]
-        vectors = unit(atlas.collection.vectors(docs))
-        subjects = subjects_of(atlas.snapshot, label_field, docs) if label_field else []
+        vectors = atlas.vectors(docs)
+        subjects = atlas.subjects(label_field, docs) if label_field else []
 
     centre = vectors.mean(axis=0)
     main = np.linalg.svd(vectors - centre, full_matrices=False).Vh[:3].T

@@ -7,11 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from hypergeo_whoosh.adapter.browse.atlas import Atlas
-from hypergeo_whoosh.core.arrays import Floats, Ints, Matrix
-from hypergeo_whoosh.core.som.lattice import Lattice
+from hypergeo_whoosh import Atlas, Hypergeo, Lattice
 from hypergeo_whoosh.errors import HypergeoError, require
-from hypergeo_whoosh.facade import Hypergeo
 
 matplotlib = require("matplotlib", "plots")
 
@@ -50,7 +47,7 @@ def size(lattice: Lattice) -> str:
     return f"{lattice.rows} × {lattice.columns} nodes"
 
 
-def palette(count: int) -> Matrix:
+def palette(count: int) -> np.ndarray:
     """Return `count` RGB colours: `HUES` distinct ones, and then grey."""
     strong, dark = (matplotlib.colormaps[name].colors for name in ("tab20", "tab20b"))
     hues = [strong[n] for n in (0, 2, 4, 6, 8, 10, 12, 16, 18, 1, 3, 5, 7, 9, 11, 19)]
@@ -58,21 +55,21 @@ def palette(count: int) -> Matrix:
     return np.array(hues + [(0.6, 0.6, 0.6)] * count)[:count]
 
 
-def outline(lattice: Lattice) -> Matrix:
+def outline(lattice: Lattice) -> np.ndarray:
     """Return the corners of a cell around the origin: a regular hexagon, or a square."""
     sides, start = (6, math.pi / 6) if lattice.hexagonal else (4, math.pi / 4)
     angles = start + np.arange(sides) * 2 * math.pi / sides
     return np.column_stack([np.cos(angles), np.sin(angles)]) * 0.5 / math.cos(math.pi / sides)
 
 
-def edges(lattice: Lattice) -> Ints:
+def edges(lattice: Lattice) -> np.ndarray:
     """Return each pair of neighbouring nodes once, as (pairs, 2)."""
     pairs = [(a, b) for a in range(len(lattice)) for b in lattice.neighbours(a) if a < b]
     return np.array(pairs, int).reshape(-1, 2)
 
 
 def draw_cells(
-    axes: Any, lattice: Lattice, centres: Matrix | None = None, scale: float = 1.0, **style: Any
+    axes: Any, lattice: Lattice, centres: np.ndarray | None = None, scale: float = 1.0, **style: Any
 ) -> PolyCollection:
     """Draw a cell on each node, or on other `centres`, with the first row at the top."""
     centres = lattice.positions if centres is None else centres
@@ -85,7 +82,7 @@ def draw_cells(
     return cells
 
 
-def draw_borders(axes: Any, lattice: Lattice, groups: Ints, **style: Any) -> None:
+def draw_borders(axes: Any, lattice: Lattice, groups: np.ndarray, **style: Any) -> None:
     """Draw the sides that lie between cells of different groups."""
     pairs = edges(lattice)
     first, second = lattice.positions[pairs[groups[pairs[:, 0]] != groups[pairs[:, 1]]].T]
@@ -114,7 +111,7 @@ def add_space(figure: Figure, labels: Sequence[str]) -> Any:
     return axes
 
 
-def add_label(axes: Any, place: Floats, lines: Sequence[str], backdrop: bool = False) -> None:
+def add_label(axes: Any, place: np.ndarray, lines: Sequence[str], backdrop: bool = False) -> None:
     box = {"boxstyle": "round,pad=0.2", "color": "white", "alpha": 0.88 * backdrop, "lw": 0}
     style = {"ha": "center", "va": "center", "size": 9.5, "color": INK, "bbox": box}
     axes.text(*place, "\n".join(lines), in_layout=False, gid="label", **style)
@@ -139,13 +136,13 @@ def separate_labels(axes: Any) -> None:
         text.set_position(centre)
 
 
-def add_legend(figure: Figure, labels: Sequence[str], colours: Matrix) -> None:
+def add_legend(figure: Figure, labels: Sequence[str], colours: np.ndarray) -> None:
     dots = [Line2D([], [], marker="o", linestyle="", color=colour) for colour in colours]
     names = [plain(label, 24) for label in labels]
     figure.legend(dots, names, loc="outside right center", frameon=False, fontsize=9)
 
 
-def central(lattice: Lattice, nodes: Ints) -> Floats:
+def central(lattice: Lattice, nodes: np.ndarray) -> np.ndarray:
     """Return the middle of some nodes or, if that lies on another node, the nearest of them."""
     middle = lattice.positions[nodes].mean(axis=0)
     gaps = np.linalg.norm(lattice.positions - middle, axis=1)

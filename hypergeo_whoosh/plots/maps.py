@@ -7,13 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from hypergeo_whoosh.adapter.browse.atlas import Atlas, Category
-from hypergeo_whoosh.adapter.browse.classifying import subjects_of
-from hypergeo_whoosh.adapter.query.similar import text_contents
-from hypergeo_whoosh.core.arrays import Floats, best, unit
-from hypergeo_whoosh.core.som.regions import nested_regions
+from hypergeo_whoosh import Atlas, Hypergeo
 from hypergeo_whoosh.errors import HypergeoError, LimitError
-from hypergeo_whoosh.facade import Hypergeo
 from hypergeo_whoosh.plots import drawing
 from hypergeo_whoosh.plots.drawing import ACCENT, BLANK, INK, Figure, opened, plain
 
@@ -38,7 +33,7 @@ def word_map(
         if node is None and word is not None and (node := atlas.category_of(word)) is None:
             raise _not_on_map(word)
         category = atlas.category(int(sizes.argmax()) if node is None else node)
-        titles = _titles(atlas, _richest(atlas, category), title_field)
+        titles = _titles(atlas, geo.ix.schema, category.docnums[:_LISTED], title_field)
 
     figure = drawing.new_figure(10, 6)
     axes, panel = figure.subplots(1, 2, width_ratios=[2.5, 1])
@@ -70,21 +65,9 @@ def word_map(
     return figure
 
 
-def _richest(atlas: Atlas, category: Category) -> list[int]:
-    """Return the documents in which a category's words weigh most."""
-    docs, categories = np.array(category.docnums, int), atlas.model.categories
-    owners, words, weights = atlas.collection.contents(docs)
-    inside = np.isin(words, (categories == category.number).nonzero()[0])
-    return docs[best(np.bincount(owners, weights * inside, len(docs)), _LISTED)].tolist()
-
-
-def _titles(atlas: Atlas, docs: list[int], fieldname: str | None) -> list[str]:
-    schema = atlas.snapshot.schema
+def _titles(atlas: Atlas, schema: Any, docs: list[int], fieldname: str | None) -> list[str]:
     usual = [name for name in ("title", "name", "id", "path") if name in schema.stored_names()]
-    rows = [
-        subjects_of(atlas.snapshot, name, np.array(docs, int))
-        for name in ([fieldname] if fieldname else usual)
-    ]
+    rows = [atlas.subjects(name, docs) for name in ([fieldname] if fieldname else usual)]
     return [
         ", ".join(next((row[index] for row in rows if row[index]), [f"Document {doc}"]))
         for index, doc in enumerate(docs)
@@ -99,7 +82,7 @@ def document_map(geo: Hypergeo, *, filter: Any = None) -> Figure:
     """Draw the document map's regions, each with its distinctive words (Hypergeo, fig. 2)."""
     with opened(geo, filter) as atlas:
         lattice, counts = atlas.document_map.lattice, atlas.counts
-        regions = nested_regions(atlas.document_map, counts)[0]
+        regions = atlas.regions()[0]
         labels = atlas.labels(regions, 3)
 
     figure = drawing.new_figure(8.6, 7.6)
@@ -134,7 +117,7 @@ def component_planes(geo: Hypergeo, words: Sequence[str] = (), *, filter: Any = 
         raise LimitError(f"A figure holds {_MOST_PLANES} words, not {len(words)}. Draw several.")
     with opened(geo, filter) as atlas:
         som, words = atlas.document_map, words or _telling_words(atlas)
-        directions = [_direction(atlas, word) for word in words]
+        directions = [atlas.direction(word) for word in words]
     for word, direction in zip(words, directions, strict=True):
         if not direction.any():
             raise _not_on_map(word)
@@ -152,17 +135,9 @@ def component_planes(geo: Hypergeo, words: Sequence[str] = (), *, filter: Any = 
     return figure
 
 
-def _direction(atlas: Atlas, word: str) -> Floats:
-    """Return a word's unit vector among the documents'; zeros unless an allowed one has it."""
-    projection = atlas.model.projector.projection
-    numbers, _ = text_contents(atlas.snapshot, word)
-    known = (numbers < len(projection)) & (atlas.category_of(word) is not None)
-    return unit(projection[numbers[known]].sum(axis=0))
-
-
 def _telling_words(atlas: Atlas) -> list[str]:
-    regions = atlas.labels(nested_regions(atlas.document_map, atlas.counts)[0], 3)[:6]
-    usable = ([word for word in labels if _direction(atlas, word).any()] for labels in regions)
+    regions = atlas.labels(atlas.regions()[0], 3)[:6]
+    usable = ([word for word in labels if atlas.direction(word).any()] for labels in regions)
     if words := list(dict.fromkeys(labels[0] for labels in usable if labels)):
         return words
     raise HypergeoError("None of the map's labels has a component. Name the words to draw.")

@@ -1,20 +1,24 @@
 """The two maps, as the allowed documents show them."""
 
 import re
-from dataclasses import dataclass
-from functools import cache, cached_property
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property, partial
 
 import numpy as np
 
 from hypergeo_whoosh.adapter import limits
 from hypergeo_whoosh.adapter.browse.labeller import Labeller
+from hypergeo_whoosh.adapter.browse.subjects import subjects_of
 from hypergeo_whoosh.adapter.index.map_fields import CATEGORY
 from hypergeo_whoosh.adapter.index.snapshot import Snapshot
 from hypergeo_whoosh.adapter.query.similar import text_contents
 from hypergeo_whoosh.adapter.spelling.readable import Speller
-from hypergeo_whoosh.core.arrays import Floats, Ints, best, chunks
+from hypergeo_whoosh.core.arrays import Floats, Ints, Matrix, best, chunks, unit
+from hypergeo_whoosh.core.labels.distinctive import aptness
 from hypergeo_whoosh.core.ranking.hits import Allowed
 from hypergeo_whoosh.core.som.maps import Map
+from hypergeo_whoosh.core.som.regions import nested_regions
 from hypergeo_whoosh.errors import HypergeoError
 
 _DOCUMENTS = 5000  # Whose words are held at once.
@@ -33,7 +37,7 @@ class Node:
 
 @dataclass(frozen=True)
 class Category:
-    """A node of the word category map, with the documents that contain any of its words."""
+    """A node of the word category map, with the documents in which its words weigh most first."""
 
     number: int
     position: tuple[float, float]
@@ -42,24 +46,42 @@ class Category:
     docnums: list[int]
 
 
+@dataclass(frozen=True)
+class Word:
+    """A word that some allowed `documents` have. A rare one has no `category` on the word map."""
+
+    category: int | None
+    documents: int
+    _spell: Callable[[], str | None] = field(repr=False)
+
+    @property
+    def text(self) -> str:
+        """The word as the documents write it. Finding that out may read their text."""
+        return self._spell() or ""
+
+
 class Atlas:
-    """`docnums` is the allowed documents that are on the map, and `nodes` the node of each."""
+    """`docnums` is the allowed documents, and `nodes` the node of each.
+
+    `text_field` is the field with the longest texts, as which a new text is analysed.
+    """
 
     def __init__(self, snapshot: Snapshot, allowed: Allowed) -> None:
-        self.model = snapshot.trained
-        self.document_map, self.word_map = self.model.document_map, self.model.word_map
-        self.snapshot, self.collection, self._allowed = snapshot, snapshot.collection, allowed
-        self.spell = Speller(snapshot, allowed)
-        self.body = self.model.longest().name
+        self._snapshot, self._allowed = snapshot, allowed
+        self._model, self._collection = snapshot.trained, snapshot.collection
+        self.model, self.collection = self._model, self._collection
+        self._spell = Speller(snapshot, allowed)
+        self.document_map, self.word_map = self._model.document_map, self._model.word_map
+        self.text_field = self._model.longest().name
 
     @cached_property
     def docnums(self) -> Ints:
-        docs = (self.collection.nodes >= 0).nonzero()[0]
+        docs = (self._collection.nodes >= 0).nonzero()[0]
         return docs[self._allowed(docs)]
 
     @cached_property
     def nodes(self) -> Ints:
-        return self.collection.nodes[self.docnums]
+        return self.nodes_of(self.docnums)
 
     @cached_property
     def counts(self) -> Ints:
@@ -67,13 +89,24 @@ class Atlas:
         return np.bincount(self.nodes, minlength=len(self.document_map.lattice))
 
     def allows(self, docnum: int) -> bool:
-        return 0 <= docnum < self.snapshot.size and bool(self._allowed(np.array([docnum]))[0])
+        return 0 <= docnum < self._snapshot.size and bool(self._allowed(np.array([docnum]))[0])
+
+    def nodes_of(self, docnums: Sequence[int] | Ints) -> Ints:
+        return self._collection.nodes[np.asarray(docnums, int)]
+
+    def vectors(self, docnums: Sequence[int] | Ints) -> Matrix:
+        """Return the documents' unit vectors, in the space of the document map's codebook."""
+        return unit(self._collection.vectors(np.asarray(docnums, int)))
+
+    def subjects(self, fieldname: str, docnums: Sequence[int] | Ints) -> list[list[str]]:
+        """Return each document's values in a stored field."""
+        return subjects_of(self._snapshot, fieldname, np.asarray(docnums, int))
 
     def members(self, number: int) -> Ints:
         """Return a node's documents, the most typical first."""
-        docs = self.collection.members(np.array([number]))
+        docs = self._collection.members(np.array([number]))
         docs = docs[self._allowed(docs)]
-        return docs[best(self.collection.cosines(docs, self.document_map.codebook[number]), None)]
+        return docs[best(self._collection.cosines(docs, self.document_map.codebook[number]), None)]
 
     def node(self, number: int | str) -> Node:
         place = _place(self.document_map, number)
@@ -83,23 +116,19 @@ class Atlas:
 
     def category(self, number: int | str) -> Category:
         place = _place(self.word_map, number)
-        return Category(*place, self.words_of(place[0]), self.holders(place[0]).tolist())
+        words = (self._model.categories == place[0]).nonzero()[0]
+        docs = self._holders(place[0])
+        owners, found, weights = self._collection.contents(docs)
+        docs = docs[best(np.bincount(owners, weights * np.isin(found, words), len(docs)), None)]
+        return Category(*place, list(filter(None, map(self._spelling, words))), docs.tolist())
 
-    def holders(self, category: int) -> Ints:
-        """Return the documents that contain a word of a node of the word map."""
-        leaves = enumerate(self.snapshot.leaves)
-        parts = [self.snapshot.nodes(i).docs(CATEGORY, str(category)) + x.start for i, x in leaves]
-        docs = np.concatenate([np.zeros(0, int), *parts])
-        return docs[self._allowed(docs)]
+    def regions(self) -> list[Ints]:
+        """Return each node's region on the document map, or -1, at each level, coarse to fine."""
+        return nested_regions(self.document_map, self.counts)
 
-    def words_of(self, category: int) -> list[str]:
-        """Return the words on a node of the word map, the commonest first."""
-        words = (self.model.categories == category).nonzero()[0].tolist()
-        return list(filter(None, map(self.spelling, words)))
-
-    def spelling(self, word: int) -> str | None:
-        """Spell a word that is given by its number, if an allowed document has it."""
-        return self.spell(self.model.vocabulary.forms(word))
+    def category_regions(self, sizes: Ints) -> list[Ints]:
+        """Return the same for the word map, given how many words to count in each category."""
+        return nested_regions(self.word_map, sizes)
 
     def labels(self, groups: Ints, count: int = 3) -> list[list[str]]:
         """Return the words and names that set each group of nodes apart.
@@ -110,29 +139,43 @@ class Atlas:
         ranked = enumerate(self._labeller.words(groups, count))
         return [self._labeller.labels(words, groups, group, count) for group, words in ranked]
 
-    def label_words(self, groups: Ints, count: int) -> set[int]:
-        """Return the numbers of the `count` most distinctive words of each group."""
-        return {word for words in self._labeller.words(groups, count) for word in words[:count]}
+    def words(self) -> list[Word]:
+        """Return the words of the allowed documents, those that best name a topic first."""
+        documents, weights = self._word_use
+        order = best(weights * aptness(self._model.vocabulary) ** 2, None)
+        categories = dict(enumerate(self._model.categories.tolist()))
+        return [
+            Word(categories.get(word), int(documents[word]), partial(self._spelling, word))
+            for word in order[documents[order] > 0].tolist()
+        ]
 
     def category_sizes(self) -> Ints:
         """Return how many words of allowed documents lie on each node of the word map."""
-        categories = self.model.categories[self.word_weights > 0]
-        return np.bincount(categories, minlength=len(self.word_map.lattice))
+        categories = self._model.categories
+        used = self._word_use[0][: len(categories)] > 0
+        return np.bincount(categories[used], minlength=len(self.word_map.lattice))
 
     def category_of(self, word: str) -> int | None:
-        for thesaurus in self.snapshot.thesauri.values():
+        for thesaurus in self._snapshot.thesauri.values():
             for term in thesaurus.analyze(word[: limits.QUERY_CHARACTERS]):
                 number, _ = thesaurus.vocabulary.find(term, thesaurus.stemmed)
-                if 0 <= number < thesaurus.vocabulary.mapped and self.spell(thesaurus.forms(term)):
-                    return int(self.model.categories[number])
+                if 0 <= number < thesaurus.vocabulary.mapped and self._spell(thesaurus.forms(term)):
+                    return int(self._model.categories[number])
         return None
+
+    def direction(self, word: str) -> Floats:
+        """Return what a word adds to a document's vector; zeros unless it is on the word map."""
+        projection = self._model.projector.projection
+        numbers, _ = text_contents(self._snapshot, word)
+        known = (numbers < len(projection)) & (self.category_of(word) is not None)
+        return unit(projection[numbers[known]].sum(axis=0))
 
     def without_hidden_words(self, text: str) -> str:
         """Drop the words that the model has learnt only from documents that are not allowed.
 
         Expanding or placing such a word would tell that it exists, and what it goes with.
         """
-        thesaurus = self.snapshot.thesauri[self.body]
+        thesaurus = self._snapshot.thesauri[self.text_field]
 
         @cache
         def shown(token: str) -> str:
@@ -140,11 +183,11 @@ class Atlas:
                 thesaurus.vocabulary.find(t, thesaurus.stemmed)[0] for t in thesaurus.analyze(token)
             )
             mapped = (word for word in words if 0 <= word < thesaurus.vocabulary.mapped)
-            return token if all(map(self.spelling, mapped)) else ""
+            return token if all(map(self._spelling, mapped)) else ""
 
         return (
             text
-            if self._allowed is self.snapshot.live
+            if self._allowed is self._snapshot.live
             else re.sub(r"\w+", lambda m: shown(m[0]), text)
         )
 
@@ -155,21 +198,33 @@ class Atlas:
     def nearest_nodes(self, text: str, count: int | None = None) -> list[int]:
         """Return the nodes most like a text, best first; none if it has no word on the map."""
         limits.check_text(text, limits.SEED_CHARACTERS, "text")
-        vector = self.model.projector.vector(*text_contents(self.snapshot, text))
+        vector = self._model.projector.vector(*text_contents(self._snapshot, text))
         return best(self.document_map.response(vector), count).tolist() if vector.any() else []
 
+    def _holders(self, category: int) -> Ints:
+        """Return the documents that contain a word of a node of the word map."""
+        leaves = enumerate(self._snapshot.leaves)
+        parts = [self._snapshot.nodes(i).docs(CATEGORY, str(category)) + x.start for i, x in leaves]
+        docs = np.concatenate([np.zeros(0, int), *parts])
+        return docs[self._allowed(docs)]
+
+    def _spelling(self, word: int) -> str | None:
+        return self._spell(self._model.vocabulary.forms(word))
+
     @cached_property
-    def word_weights(self) -> Floats:
-        """Each mapped word's total weight in the allowed documents."""
-        totals = np.zeros(self.model.projector.width)
+    def _word_use(self) -> tuple[Ints, Floats]:
+        """For each word, how many allowed documents have it, and its total weight in them."""
+        width, known = self._model.projector.width, len(self._model.vocabulary)
+        documents, totals = np.zeros(width, int), np.zeros(width)
         for span in chunks(len(self.docnums), _DOCUMENTS):
-            _, words, weights = self.collection.contents(self.docnums[span])
-            totals += np.bincount(words, weights, len(totals))
-        return totals[: len(self.model.categories)]
+            owners, words, weights = self._collection.contents(self.docnums[span])
+            documents += np.bincount(np.unique(owners * width + words) % width, minlength=width)
+            totals += np.bincount(words, weights, width)
+        return documents[:known], totals[:known]
 
     @cached_property
     def _labeller(self) -> Labeller:
-        return Labeller(self.spell, self.docnums, self.body)
+        return Labeller(self._spell, self.docnums, self.text_field)
 
     @cached_property
     def _node_words(self) -> list[list[int]]:

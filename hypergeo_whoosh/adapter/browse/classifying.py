@@ -1,15 +1,13 @@
 """Subjects from a stored field: they label the document map's nodes, which then classify texts."""
 
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import scipy
-from whoosh import fields
 
 from hypergeo_whoosh.adapter.browse.atlas import Atlas
+from hypergeo_whoosh.adapter.browse.subjects import subjects_of
 from hypergeo_whoosh.adapter.index.snapshot import Snapshot
 from hypergeo_whoosh.core.arrays import Ints, Sparse, offsets
 from hypergeo_whoosh.errors import HypergeoError
@@ -29,7 +27,7 @@ class Classifier:
     """Labels come from the allowed documents alone, and are read only for the nodes in question."""
 
     def __init__(self, atlas: Atlas, fieldname: str) -> None:
-        _check_stored(atlas.snapshot.schema, fieldname)
+        atlas.subjects(fieldname, [])  # A wrong field is reported now.
         self._atlas, self._fieldname = atlas, fieldname
         self._subjects: dict[int, Subject | None] = {}
 
@@ -53,7 +51,7 @@ class Classifier:
     def _subject(self, node: int) -> Subject | None:
         if node not in self._subjects:
             docs = self._atlas.members(node)  # The most typical come first, and so settle a tie.
-            rows = [row for row in subjects_of(self._atlas.snapshot, self._fieldname, docs) if row]
+            rows = [row for row in self._atlas.subjects(self._fieldname, docs) if row]
             self._subjects[node] = None
             for label, votes in Counter(label for row in rows for label in row).most_common(1):
                 self._subjects[node] = Subject(label, node, votes, len(rows))
@@ -63,15 +61,6 @@ class Classifier:
         return HypergeoError(
             f"No document has a value in {self._fieldname!r}. Check the field and the filter."
         )
-
-
-def subjects_of(snapshot: Snapshot, fieldname: str, docs: Ints) -> list[list[str]]:
-    """Return each document's subjects. A list, or the text of a KEYWORD field, can give several."""
-    _check_stored(snapshot.schema, fieldname)
-    field, stored = snapshot.schema[fieldname], snapshot.reader.stored_fields
-    values = (_values(field, stored(doc).get(fieldname)) for doc in docs.tolist())
-    labels = ((" ".join(str(value).split()) for value in row) for row in values)
-    return [list(dict.fromkeys(filter(None, row))) for row in labels]
 
 
 def subject_matrix(snapshot: Snapshot, fieldname: str, docs: Ints) -> Sparse:
@@ -85,17 +74,3 @@ def subject_matrix(snapshot: Snapshot, fieldname: str, docs: Ints) -> Sparse:
         )
     parts = np.ones(len(columns), np.float32), columns, offsets(np.array([*map(len, rows)]))
     return scipy.sparse.csr_array(parts, (len(rows), len(labels)))
-
-
-def _values(field: fields.FieldType, value: Any) -> Iterable[Any]:
-    if isinstance(value, str) and isinstance(field, fields.KEYWORD):
-        return [value[t.startchar : t.endchar] for t in field.analyzer(value, chars=True)]
-    values = value if isinstance(value, list | tuple | set) else [value]
-    return [each for each in values if each is not None]
-
-
-def _check_stored(schema: fields.Schema, fieldname: str) -> None:
-    if fieldname not in schema or not schema[fieldname].stored:
-        stored = ", ".join(name for name, field in schema.items() if field.stored)
-        advice = f"Use: {stored}." if stored else "Index the subjects in a field with stored=True."
-        raise HypergeoError(f"There is no stored field {fieldname!r}. {advice}")
