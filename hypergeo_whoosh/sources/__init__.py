@@ -1,7 +1,20 @@
 """From files and folders to documents, and from documents to a Whoosh index."""
 
-from hypergeo_whoosh.sources.documents import Document, ReadOptions, Skip
-from hypergeo_whoosh.sources.indexer import IndexReport, index_sources
-from hypergeo_whoosh.sources.reading import read_sources
+lazy from hypergeo_whoosh.sources.documents import Document, ReadOptions, Skip
+lazy from hypergeo_whoosh.sources.indexer import IndexReport, index_sources
+lazy from hypergeo_whoosh.sources.places import OUTLINE_FIELD, Place, locate
+lazy from hypergeo_whoosh.sources.ranges import column_range
+lazy from hypergeo_whoosh.sources.reading import read_sources
 
-__all__ = ["Document", "IndexReport", "ReadOptions", "Skip", "index_sources", "read_sources"]
+__all__ = [
+    "OUTLINE_FIELD",
+    "Document",
+    "IndexReport",
+    "Place",
+    "ReadOptions",
+    "Skip",
+    "column_range",
+    "index_sources",
+    "locate",
+    "read_sources",
+]

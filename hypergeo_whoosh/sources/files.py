@@ -57,7 +57,7 @@ def path_text(location: StrPath) -> str:
     return text if text.isascii() else os.fsencode(text).decode(errors="backslashreplace")
 
 
-def locate(sources: StrPath | Iterable[StrPath]) -> list[Path]:
+def absolute_paths(sources: StrPath | Iterable[StrPath]) -> list[Path]:
     """Return the sources' absolute paths. All must exist."""
     paths = [Path(s) for s in ([sources] if isinstance(sources, str | os.PathLike) else sources)]
     for path in paths:

@@ -18,7 +18,7 @@ from whoosh.index import LockError
 
 from hypergeo_whoosh.errors import HypergeoError
 from hypergeo_whoosh.sources.documents import Document, ReadOptions, Setback, Skip
-from hypergeo_whoosh.sources.files import File, StrPath, find_files, locate, path_text
+from hypergeo_whoosh.sources.files import File, StrPath, absolute_paths, find_files, path_text
 from hypergeo_whoosh.sources.reading import read_files
 from hypergeo_whoosh.sources.schema import open_or_create
 from hypergeo_whoosh.sources.writer import Writer
@@ -61,7 +61,7 @@ def index_sources(
     documents of sources that are not named.
     """
     options = options or ReadOptions()
-    directory, roots = Path(index_dir).resolve(), locate(sources)
+    directory, roots = Path(index_dir).resolve(), absolute_paths(sources)
     if directory in roots and directory.is_dir():
         raise HypergeoError(f"{index_dir} is a source. Give the index a directory of its own.")
     ix = open_or_create(directory, indexname, language)

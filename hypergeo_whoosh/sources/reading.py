@@ -14,7 +14,7 @@ from threading import Thread
 
 from hypergeo_whoosh.errors import HypergeoError, require
 from hypergeo_whoosh.sources.documents import Document, ReadOptions, Setback, Skip, UnreadableError
-from hypergeo_whoosh.sources.files import File, StrPath, file_format, find_files, locate
+from hypergeo_whoosh.sources.files import File, StrPath, absolute_paths, file_format, find_files
 from hypergeo_whoosh.sources.pages import read_page
 from hypergeo_whoosh.sources.tables import read_table
 
@@ -29,7 +29,7 @@ def read_sources(
 ) -> Iterator[Document | Skip]:
     """Yield the documents in files and folders, and a `Skip` for whatever gives none."""
     options = options or ReadOptions()
-    found = list(find_files(locate(sources), options.exclude))
+    found = list(find_files(absolute_paths(sources), options.exclude))
     yield from (entry for entry in found if isinstance(entry, Skip))
     for _, items in read_files([entry for entry in found if isinstance(entry, File)], options):
         yield from items
@@ -37,7 +37,7 @@ def read_sources(
 
 def read_text(source: StrPath) -> str:
     """Return all the text of one file, in this process. An unknown format is read as plain text."""
-    (path,) = locate(source)
+    (path,) = absolute_paths(source)
     file = File(str(path), file_format(path.name) or "text", "")
     try:
         is_table = file.format in _TABLES

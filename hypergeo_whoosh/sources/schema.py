@@ -7,7 +7,7 @@ from typing import Any
 from whoosh import analysis, fields, index
 from whoosh.filedb.filestore import FileStorage
 
-from hypergeo_whoosh.analysis import HypergeoAnalyzer
+from hypergeo_whoosh import HypergeoAnalyzer
 from hypergeo_whoosh.errors import HypergeoError
 from hypergeo_whoosh.sources.columns import as_text
 
