@@ -2,12 +2,10 @@
 
 import argparse
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from hypergeo_whoosh.cli.common import add_verb, open_geo, positive, print_json, safe
-
-if TYPE_CHECKING:
-    from hypergeo_whoosh.evaluation import Evaluation
+lazy from hypergeo_whoosh.evaluation import Evaluation, evaluate, read_qrels, read_queries
 
 
 def add_commands(subparsers: Any) -> None:
@@ -33,8 +31,6 @@ def _evaluate(args: argparse.Namespace) -> None:
     free-text search ("text"). Print nDCG, precision, MAP and recall, how many queries each
     system wins and loses against stock Whoosh, and the p-value of a paired t-test.
     """
-    from hypergeo_whoosh.evaluation import evaluate, read_qrels, read_queries
-
     queries = read_queries(args.queries, args.encoding)
     qrels = read_qrels(args.qrels, args.encoding)
     options = {"id_field": args.id_field, "cutoff": args.cutoff, "strength": args.strength}

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from statistics import fmean
 
 import numpy as np
+lazy from scipy.stats import ttest_1samp
 
 from hypergeo_whoosh.errors import LimitError, require
 
-Qrels = Mapping[str, Mapping[str, int]]
-Scores = dict[str, dict[str, float]]  # Measure, then query id.
+type Qrels = Mapping[str, Mapping[str, int]]
+type Scores = dict[str, dict[str, float]]  # Measure, then query id.
 
 MAX_GRADE = 1000  # trec_eval keeps a counter for every grade up to the highest.
 _SAME = 1e-9
@@ -73,8 +74,6 @@ class Evaluation:
 
     def compare(self, system: str, measure: str) -> Comparison:
         """Count wins and losses against stock Whoosh, and run a two-sided paired t-test."""
-        from scipy.stats import ttest_1samp
-
         ours, stock = self.scores[system][measure], self.scores["stock"][measure]
         gains = np.array([ours[query] - stock[query] for query in stock])
         wins, losses = int((gains > _SAME).sum()), int((gains < -_SAME).sum())

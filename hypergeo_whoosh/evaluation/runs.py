@@ -1,14 +1,16 @@
 """Runs the judged queries through stock Whoosh, the parser plugin and free-text search."""
 
-from collections.abc import Collection, Mapping
+import warnings
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 from unicodedata import normalize
 
-from hypergeo_whoosh.adapter.index.fields import any_word_parser
-from hypergeo_whoosh.errors import HypergeoError, ModelError, require
-from hypergeo_whoosh.evaluation.judgements import StrPath, read_qrels, read_queries
-from hypergeo_whoosh.evaluation.measures import Evaluation, Qrels, score
-from hypergeo_whoosh.facade import Hypergeo
+from whoosh import fields, qparser
+
+from hypergeo_whoosh.errors import HypergeoError, HypergeoWarning, ModelError, require
+lazy from hypergeo_whoosh import Hypergeo
+lazy from hypergeo_whoosh.evaluation.judgements import StrPath, read_qrels, read_queries
+lazy from hypergeo_whoosh.evaluation.measures import Evaluation, Qrels, score
 
 DEPTH = 1000  # How far down a ranking MAP looks, as at TREC.
 
@@ -36,10 +38,11 @@ def evaluate(
         queries if isinstance(queries, Mapping) else read_queries(queries),
         qrels if isinstance(qrels, Mapping) else read_qrels(qrels),
     )
-    if not (status := geo.status()).trained:
-        raise ModelError(status.advice)
-
-    with geo.ix.searcher() as stock, geo.searcher() as ours:
+    with warnings.catch_warnings(action="ignore", category=HypergeoWarning):
+        ours = geo.searcher()  # A missing model is an error here, and needs no warning as well.
+    with ours, geo.ix.searcher() as stock:
+        if not ours.trained:
+            raise ModelError("There is no usable model to evaluate. Run 'hypergeo train' first.")
         if stock.reader().generation() != ours.reader().generation():
             raise HypergeoError("The index changed as the evaluation began. Run it again.")
         id_field = _id_field(stock.schema, id_field)
@@ -70,6 +73,15 @@ def evaluate(
             }
             scores[system] = score(rankings, judged, cutoff)
     return Evaluation(scores, tuple(notes))
+
+
+def any_word_parser(fieldnames: Sequence[str], schema: fields.Schema) -> qparser.QueryParser:
+    """Return stock Whoosh's parser for any of a text's words, in any of some fields.
+
+    It knows no syntax, so "NOT" and "why?" are only words.
+    """
+    plugins = [qparser.MultifieldPlugin(fieldnames)]
+    return qparser.QueryParser(None, schema, plugins, group=qparser.OrGroup)
 
 
 def _pair(queries: Mapping[str, str], qrels: Qrels) -> tuple[dict[str, str], Qrels, list[str]]:
