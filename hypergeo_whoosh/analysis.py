@@ -80,6 +80,13 @@ class HypergeoAnalyzer(Analyzer):
         found = map(_terms(self.language, stem=True).__getitem__, words)
         return [term for term, stopped in found if not stopped]
 
+    def positions(self, text: str) -> dict[str, list[int]]:
+        """Return each term that indexing `text` gives with its positions, without making tokens."""
+        places: dict[str, list[int]] = {}
+        for position, term in enumerate(self.terms(text)):
+            places.setdefault(term, []).append(position)
+        return places
+
     def __call__(
         self,
         value: str,
