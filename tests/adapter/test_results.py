@@ -193,7 +193,6 @@ def test_a_filter_applies_before_collapsing_and_facets(s, q):
     topics = [s.stored_fields(doc)["topic"] for doc in ranked]
     results = s.search(q, filter=allowed, collapse="topic")
     assert docnums(results) == [ranked[topics.index(topic)] for topic in dict.fromkeys(topics)]
-    assert results.filtered_count == len(s.search(q)) - len(ranked)
     counted = s.search(q, filter=allowed, groupedby="topic", maptype=sorting.Count)
     assert counted.groups() == Counter(topics)
 
@@ -370,9 +369,7 @@ def test_an_excerpt_shows_the_typed_word_before_relatives(analyzer, gap):
     geo.pin("hostel", "lobby", "porter")
     with geo.searcher() as s:
         results = s.search(parse(geo, "hostel"), scored=False)
-        assert re.search(
-            "that day. A <b[^>]*>Hostel</b> we went", results[0].highlights("body", top=1)
-        )
+        assert re.match("A <b[^>]*>Hostel</b> we went", results[0].highlights("body", top=1))
         folded = isinstance(analyzer, hg.HypergeoAnalyzer)
         assert (">h\u00f4stel</b>" in results[1].highlights("body", top=1)) == folded
         assert all(hit.highlights("body").count("...") == 2 for hit in results)

@@ -1,33 +1,43 @@
-"""Whoosh's highlighter, with related words marked and the typed ones preferred in an excerpt."""
+"""Whoosh's highlighter, showing our excerpts unless the application has asked for other ones."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import cached_property
+from html import escape
 from typing import Any
 
 from whoosh import analysis, highlight
 
-from hypergeo_whoosh.adapter.query.terms import typed_and_related
-from hypergeo_whoosh.adapter.spelling.readable import prefixes_of, word_starts
-from hypergeo_whoosh.core.labels.names import lower_in_place
+from hypergeo_whoosh.adapter.internals.results import merge_matched_tokens
+from hypergeo_whoosh.adapter.results.marking import Excerpt, Marker
 
-# Each of these turns one word into one term, whatever stands beside it.
-_WORD_BY_WORD = {
-    analysis.LowercaseFilter,
-    analysis.StopFilter,
-    analysis.StemFilter,
-    analysis.CharsetFilter,
-}
-_REMEMBERED_WORDS = 100_000
-_LONG, _OPENING = 1200, 300  # Characters.
 _TYPED = 1e6  # More than Whoosh's scorer gives any fragment of a usual size.
+_ONE_MATCH = 100  # What Whoosh's scorer gives a fragment with one match.
+_CLASSES = 5  # Whoosh's HTML formatter numbers the words that it marks, and then starts again.
+_USUAL_SCORER = highlight.BasicFragmentScorer()
+_USUAL_CUT = vars(highlight.ContextFragmenter(charlimit=None))
 
 
 class Highlighter(highlight.Highlighter):
-    """Serves one `Results`, whose terms it works out once."""
+    """Makes a fragmenter or a formatter only when one is asked for, as most pages need neither."""
+
+    scorer = _USUAL_SCORER
+    order = staticmethod(highlight.FIRST)
+    always_retokenize = False
+    _usual_fragmenter: Any = None
 
     def __init__(self) -> None:
-        super().__init__()
-        self._usual_scorer, self._terms = self.scorer, dict[Any, Any]()
+        self._classes: dict[str, int] = {}
+
+    @cached_property
+    def fragmenter(self) -> Any:
+        self._usual_fragmenter = highlight.ContextFragmenter(charlimit=None)
+        return self._usual_fragmenter
+
+    @cached_property
+    def formatter(self) -> Any:
+        formatter = highlight.HtmlFormatter(tagname="b")
+        formatter.seen = self._classes
+        return formatter
 
     def highlight_hit(
         self,
@@ -38,87 +48,100 @@ class Highlighter(highlight.Highlighter):
         minscore: float = 1,
         **options: Any,
     ) -> Any:
-        results = hitobj.results
-        snapshot = getattr(results.searcher, "snapshot", None)
+        results, given = hitobj.results, vars(self)
         if text is None and fieldname in hitobj:
             text = hitobj[fieldname]
-        unusual = any(options.values()) or self.can_load_chars(results, fieldname)
-        if unusual or snapshot is None or not isinstance(text, str):
+        # Whoosh's forks have options of their own.
+        if any(options.values()) or not (isinstance(text, str) and hasattr(results, "marker")):
             return super().highlight_hit(hitobj, fieldname, text, top, minscore, **options)
+        marker = results.marker(fieldname)
+        if self.scorer is not _USUAL_SCORER or minscore > _ONE_MATCH or self._cuts_its_own():
+            if self.can_load_chars(results, fieldname):
+                return super().highlight_hit(hitobj, fieldname, text, top, minscore)
+            analyzer = results.searcher.schema[fieldname].analyzer
+            return self.formatter.format(self._fragments(marker, analyzer, text, top, minscore))
+        excerpts = marker.excerpts(text, top)
+        if "formatter" in given or "order" in given:
+            fragments = [_fragment(marker, text, excerpt) for excerpt in excerpts]
+            return self.formatter.format(sorted(fragments, key=self.order))
+        return self._html(text, excerpts)
 
-        field = snapshot.schema[fieldname]
-        if (known := self._terms.get(fieldname)) is None or known[0] is not results.q:
-            known = self._terms[fieldname] = (
-                results.q,
-                *(
-                    {field.from_bytes(term) for name, term in terms if name == fieldname}
-                    for terms in typed_and_related(snapshot, results.q)
-                ),
-            )
-        _, typed, related = known
-        favouring = typed and related and self.scorer is self._usual_scorer
+    def _cuts_its_own(self) -> bool:
+        """Tell whether the application has set a fragmenter, or changed the one that was there."""
+        return "fragmenter" in vars(self) and (
+            self.fragmenter is not self._usual_fragmenter or vars(self.fragmenter) != _USUAL_CUT
+        )
+
+    def _html(self, text: str, excerpts: list[Excerpt]) -> str:
+        """Write what Whoosh's default formatter would, without its tokens and fragments."""
+        classes, shown = self._classes, []
+        for at, end, marks in sorted(excerpts):
+            plain = escape(text[at:end], quote=False) == text[at:end]
+            html = ""
+            for first, last in marks:
+                before, word = text[at:first], text[first:last]
+                if not plain:
+                    before, word = escape(before, quote=False), escape(word, quote=False)
+                number = classes.setdefault(word, len(classes) % _CLASSES)
+                html += f'{before}<b class="match term{number}">{word}</b>'
+                at = last
+            shown.append(html + (text[at:end] if plain else escape(text[at:end], quote=False)))
+        return "...".join(shown)
+
+    def _fragments(
+        self, marker: Marker, analyzer: Any, text: str, top: int, minscore: float
+    ) -> list[highlight.Fragment]:
+        """Cut and score as the application asked. Whoosh's scorer is made to favour typed words."""
+        sought, fragmenter = marker.sought, self.fragmenter
+        typed = {term for word in sought.rounds[0] for term in sought.forms[word]}
+        favouring = self.scorer is _USUAL_SCORER and len(typed) < len(sought.numbers)
 
         def score(fragment: highlight.Fragment) -> float:
             usual = self.scorer(fragment)
             favoured = favouring and usual >= minscore
             return usual + _TYPED * len(typed & fragment.matched_terms) if favoured else usual
 
-        oldest = snapshot.leaves[0].segment.key  # A rebuilt index may have another analyzer.
-        terms = snapshot.shared.latest(f"terms of {fieldname}", oldest, dict)
-        tokens = partial(_tokens, field.analyzer, text, typed | related, terms)
-
-        def fragments_in(spans: list[list[int]]) -> list[highlight.Fragment]:
-            merged = (self._merge_matched_tokens(tokens(*span)) for span in spans)
-            return [f for each in merged for f in self.fragmenter.fragment_tokens(text, each)]
-
-        fragments = []
-        if favouring and type(self.fragmenter) is highlight.ContextFragmenter and len(text) > _LONG:
-            # Fragments with typed words win, so the rest of a long text is seldom needed.
-            fragments = fragments_in(_around(text, typed, self.fragmenter))
-        if len(fragments) < top or not any(typed & f.matched_terms for f in fragments):
-            fragments = fragments_in([[0, len(text)]])
-        return self.formatter.format(
-            highlight.top_fragments(fragments, top, score, self.order, minscore)
+        parts = [(0, len(text))]
+        if len(text) > highlight.DEFAULT_CHARLIMIT and self._usual_fragmenter is fragmenter:
+            parts = _surroundings(text, marker.excerpts(text, 3 * top), fragmenter.maxchars)
+        fragments = (
+            fragment
+            for start, end in parts
+            for fragment in fragmenter.fragment_tokens(
+                text, merge_matched_tokens(_tokens(analyzer, text, start, end, sought.numbers))
+            )
         )
+        return highlight.top_fragments(fragments, top, score, self.order, minscore)
 
 
-def _around(text: str, terms: set[str], fragmenter: Any) -> list[list[int]]:
-    """Return the opening of a text and the spans around what may be these terms, in whole words."""
-    lowered, reach = lower_in_place(text[: fragmenter.charlimit or None]), 3 * fragmenter.surround
-    prefixes = {lower_in_place(prefixes_of(term)[0]) for term in terms if term}
-    spans = [[0, 0]]
-    for middle in sorted([_OPENING, *(s for p in prefixes for s in word_starts(p, lowered))]):
-        start = text.rfind(" ", 0, max(0, middle - reach)) + 1
-        end = text.find(" ", middle + 2 * reach) % (len(text) + 1)
-        if start <= max(spans[-1][1], _OPENING):
-            spans[-1][1] = end
-        else:
-            spans.append([start, end])
-    return spans
+def _fragment(marker: Marker, text: str, excerpt: Excerpt) -> highlight.Fragment:
+    start, end, marks = excerpt
+    tokens = [
+        analysis.Token(
+            chars=True, text=marker.term(text[a:b]), startchar=a, endchar=b, matched=True
+        )
+        for a, b in marks
+    ]
+    return highlight.Fragment(text, tokens, start, end)
 
 
-def _tokens(
-    analyzer: Any, text: str, wanted: set[str], terms: dict[str, str], start: int, end: int
-) -> Iterator[Any]:
-    """Analysis is most of the cost of a highlight, so each word's term is kept in `terms`."""
-    tokenizer, *filters = getattr(analyzer, "items", [analyzer])
-    simple = type(tokenizer) is analysis.RegexTokenizer and not tokenizer.gaps
-    if not (simple and _WORD_BY_WORD.issuperset(map(type, filters))):
-        part = text[start:end]
-        for token in analyzer(part, positions=True, chars=True, mode="index", removestops=False):
-            moved = token.copy() if start else token  # A filter may yield the same token again.
-            moved.startchar, moved.endchar = start + token.startchar, start + token.endchar
-            moved.matched = token.text in wanted
-            yield moved
-        return
-    if len(terms) > _REMEMBERED_WORDS:
-        terms.clear()
-    token = analysis.Token(positions=True, chars=True)
-    for token.pos, match in enumerate(tokenizer.expression.finditer(text, start, end)):
-        term = terms.get(word := match[0])
-        if term is None:
-            whole = analyzer(word, tokenize=False, removestops=False, mode="index")
-            term = terms[word] = next(whole).text
-        token.text, token.matched = term, term in wanted
-        token.startchar, token.endchar = match.span()
+def _surroundings(text: str, excerpts: list[Excerpt], reach: int) -> list[tuple[int, int]]:
+    """Return the parts of a long text that are worth analysing, in whole words."""
+    parts: list[tuple[int, int]] = []
+    for first, last, _ in sorted(excerpts):
+        start = text.rfind(" ", 0, max(0, first - reach)) + 1
+        if parts and start <= parts[-1][1]:
+            start = parts.pop()[0]
+        end = text.find(" ", last + reach)
+        parts.append((start, end if end >= 0 else len(text)))
+    return parts
+
+
+def _tokens(analyzer: Any, text: str, start: int, end: int, terms: dict[str, int]) -> Iterator[Any]:
+    part = text[start:end]
+    for token in analyzer(part, positions=True, chars=True, mode="index", removestops=False):
+        if start:
+            token = token.copy()  # A filter may yield the same token again.
+            token.startchar, token.endchar = start + token.startchar, start + token.endchar
+        token.matched = token.text in terms
         yield token

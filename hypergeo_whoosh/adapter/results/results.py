@@ -1,20 +1,22 @@
-"""Turn hits into Whoosh's `Results`: ranked or sorted, collapsed, grouped, with matched terms."""
+"""Whoosh's `Results` and `Hit`, with passages, and telling nothing of what a filter hides."""
 
-from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property
-from itertools import pairwise
 from typing import Any
 
-import numpy as np
-from whoosh import query, searching, sorting
+from whoosh import classify, query, searching, sorting
 
+from hypergeo_whoosh.adapter.internals.results import add_facet
 from hypergeo_whoosh.adapter.query.terms import record_matches
+from hypergeo_whoosh.adapter.results.arranging import collapsed, first_sorted, grouped
 from hypergeo_whoosh.adapter.results.highlighting import Highlighter
 from hypergeo_whoosh.adapter.results.keys import Keys, group_keys, sort_keys
-from hypergeo_whoosh.core.arrays import Bools, Ints
+from hypergeo_whoosh.adapter.results.marking import Marker
+from hypergeo_whoosh.adapter.results.visible import VisibleReader
+from hypergeo_whoosh.core.arrays import Ints
 from hypergeo_whoosh.core.ranking.hits import Allowed, Hits
-
-_STOCK_MAPS = sorting.OrderedList, sorting.UnorderedList, sorting.Count, sorting.Best
+from hypergeo_whoosh.core.text.excerpts import Passage
+from hypergeo_whoosh.errors import HypergeoError
 
 
 class _Count:
@@ -43,26 +45,109 @@ class _Count:
         return True
 
 
+class Hit(searching.Hit):
+    def passage(self, fieldname: str, text: str | None = None) -> Passage:
+        """Return the part of a field that best answers the query, or else its opening.
+
+        Give the `text` if the index does not store it.
+        """
+        marker = self.results.marker(fieldname)
+        if text is None and fieldname in self:
+            text = self[fieldname]
+        elif text is None:
+            if not self.searcher.schema[fieldname].stored:
+                raise HypergeoError(f"The field {fieldname!r} is not stored. Give its text.")
+            text = ""
+        return marker.passage(_checked(text))
+
+    def more_like_this(
+        self,
+        fieldname: str | None = None,
+        text: str | None = None,
+        top: int | None = 10,
+        numterms: Any = None,
+        model: Any = None,
+        normalize: Any = None,
+        filter: Any = None,
+    ) -> Results:
+        """Find similar documents among those that this hit's search and `filter` both allow."""
+        allowed = self.results.collector.allowed
+        if filter is not None:
+            allowed = _both(allowed, self.searcher.allowed(filter))
+        return self.searcher.more_like(self.docnum, fieldname, text, top, filter=allowed)
+
+
 class Results(searching.Results):
+    corrected: str | None = None  # The query's text as it was respelt, if it was.
+    filtered_count = 0  # Whoosh counts the hidden matches here, which would tell what they say.
+
     def __init__(self, searcher: Any, q: query.Query, count: _Count) -> None:
-        super().__init__(searcher, q, [], highlighter=True)
-        del self.highlighter  # Most results are never highlighted, and making one takes a while.
+        super().__init__(searcher, q, [], highlighter=Highlighter())
         self.collector = count
+        self._markers: dict[str, Marker] = {}
 
-    @cached_property
-    def highlighter(self) -> Highlighter:
-        return Highlighter()
+    def __getitem__(self, n: int | slice) -> Any:
+        if isinstance(n, slice):
+            return [self[rank] for rank in range(*n.indices(len(self.top_n)))]
+        if n >= len(self.top_n):
+            raise IndexError(f"results[{n}]: Results only has {len(self.top_n)} hits")
+        score, docnum = self.top_n[n]
+        return Hit(self, docnum, n, score)
 
-    @property
-    def filtered_count(self) -> int:
-        return len(self.searcher.snapshot.live.of(self.collector.hits)) - len(self.collector.passed)
+    def __iter__(self) -> Iterator[Hit]:
+        for rank, (score, docnum) in enumerate(self.top_n):
+            yield Hit(self, docnum, rank, score)
+
+    def marks(self, fieldname: str, text: str) -> list[tuple[int, int]]:
+        """Return the (start, end) of every word in a text that the query matches in a field."""
+        return self.marker(fieldname).marks(_checked(text), 0, len(text))
+
+    def marker(self, fieldname: str) -> Marker:
+        marker = self._markers.get(fieldname)
+        if marker is None or marker.q is not self.q:
+            if fieldname not in self.searcher.schema:
+                raise HypergeoError(f"There is no field {fieldname!r}.")
+            marker = self._markers[fieldname] = Marker(self.searcher.snapshot, self.q, fieldname)
+        return marker
 
     def query_terms(self, expand: bool = False, fieldname: str | None = None) -> set[Any]:
-        """Whoosh's highlighter asks for these once for each hit, and there are many."""
-        known = self.__dict__.setdefault("_query_terms", {})
-        if (expand, fieldname) not in known:
-            known[expand, fieldname] = super().query_terms(expand, fieldname)
-        return set(known[expand, fieldname])
+        """Return the query's terms that some allowed document has."""
+        known = self.__dict__.setdefault("_query_terms", {})  # Whoosh's highlighter asks often.
+        key = id(self.q), expand, fieldname
+        if key not in known:
+            terms = super().query_terms(expand, fieldname)
+            everything = self.collector.allowed.everything
+            known[key] = terms if everything else [t for t in terms if t in self._visible]
+        return set(known[key])
+
+    def key_terms(
+        self,
+        fieldname: str,
+        docs: int = 10,
+        numterms: int = 5,
+        model: Any = classify.Bo1Model,
+        normalize: bool = True,
+    ) -> list[tuple[str, float]]:
+        """Return the terms that set the first hits apart from the other allowed documents."""
+        if self.collector.allowed is self.searcher.snapshot.live or not self.top_n:
+            return super().key_terms(fieldname, docs, numterms, model, normalize)
+        expander = classify.Expander(self._visible, fieldname, model=model)
+        for _, docnum in self.top_n[:docs]:
+            expander.add_document(docnum)
+        return expander.expanded_terms(numterms, normalize=normalize)
+
+    @cached_property
+    def _visible(self) -> VisibleReader:
+        return VisibleReader(self.searcher.snapshot, self.collector.allowed)
+
+
+class ResultsPage(searching.ResultsPage):
+    @property
+    def corrected(self) -> str | None:
+        return self.results.corrected
+
+    def marks(self, fieldname: str, text: str) -> list[tuple[int, int]]:
+        return self.results.marks(fieldname, text)
 
 
 def collect(
@@ -97,15 +182,15 @@ def collect(
         if collapse:
             rank = sort_keys(searcher, collapse_order, hits) if collapse_order else order
             _, groups = group_keys(searcher, sorting.MultiFacet.from_sortedby(collapse), hits)
-            kept = _collapse(results, groups, rank, collapse_limit)
+            kept, results.collapsed_counts = collapsed(groups, rank, collapse_limit)
             hits, order = hits.where(kept), order.where(kept)
             results.collector.kept = hits.docs
         if groupedby:
             for name, facet in sorting.Facets.from_groupedby(groupedby).items():
                 pairs = group_keys(searcher, facet, hits)
-                results._facetmaps[name] = _group(facet.map(maptype), *pairs, hits.docs, order)
+                add_facet(results, name, grouped(facet.map(maptype), *pairs, hits.docs, order))
         if sortedby:
-            first = _first(order.codes, limit, reverse)
+            first = first_sorted(order.codes, limit, reverse)
             results.top_n = list(zip(order.at(first), hits.docs[first].tolist(), strict=True))
         elif scored:
             # As in Whoosh, grouping or reversing without a sort lifts the limit.
@@ -124,60 +209,12 @@ def _items(docs: Ints, scores: Any) -> list[tuple[float, int]]:
     return list(zip(scores.tolist(), docs.tolist(), strict=True))
 
 
-def _first(codes: Ints, limit: int | None, reverse: bool) -> Ints:
-    """Return the hits with the lowest codes, or the highest. Reversing turns ties around too."""
-    slots = np.arange(len(codes))
-    if limit and limit < len(codes):
-        cut = -limit if reverse else limit - 1
-        edge = np.partition(codes, cut)[cut]
-        slots = (codes >= edge if reverse else codes <= edge).nonzero()[0]
-    return slots[codes[slots].argsort(kind="stable")[:: -1 if reverse else 1][:limit]]
+def _checked(text: object) -> str:
+    if not isinstance(text, str):
+        raise HypergeoError(f"Only a text has passages and marks, not {type(text).__name__}.")
+    return text
 
 
-def _runs(groups: Ints, within: Ints) -> tuple[Ints, Ints]:
-    """Sort by group and then by `within`. Return that order, and where its groups start and end."""
-    order = np.lexsort((within, groups))
-    ordered = groups[order]
-    changes = np.concatenate([[len(order) > 0], ordered[1:] != ordered[:-1]]).nonzero()[0]
-    return order, np.append(changes, len(order))
-
-
-def _collapse(results: Results, groups: Keys, rank: Keys, limit: int) -> Ints:
-    """Return the first `limit` hits of each group, and all the hits that are in none."""
-    order, bounds = _runs(groups.codes, rank.codes)
-    starts, sizes = bounds[:-1], np.diff(bounds)
-    crowded = (sizes > limit).nonzero()[0]
-    names = groups.names(order[starts[crowded]])
-    named: Bools = np.array([bool(name) for name in names], bool)
-    dropped = zip(names, (sizes[crowded] - limit).tolist(), strict=True)
-    results.collapsed_counts = defaultdict(int, {name: count for name, count in dropped if name})
-    sizes_kept = sizes.copy()
-    sizes_kept[crowded[named]] = limit
-    return np.sort(order[np.arange(len(order)) < (starts + sizes_kept).repeat(sizes)])
-
-
-class _Groups(sorting.FacetMap):
-    def __init__(self, groups: dict[Any, Any]) -> None:
-        self.as_dict = groups.copy
-
-
-def _group(target: Any, owners: Ints, groups: Keys, docs: Ints, order: Keys) -> sorting.FacetMap:
-    """Fill a facet map with (hit, group) pairs, or stand in for an empty one of Whoosh's own."""
-    kind = type(target)
-    if kind not in _STOCK_MAPS or target.as_dict():
-        pairs = owners.argsort(kind="stable")
-        slots = owners[pairs]
-        for entry in zip(groups.names(pairs), docs[slots].tolist(), order.at(slots), strict=True):
-            target.add(*entry)
-        return target
-    ranked = kind in (sorting.OrderedList, sorting.Best)
-    pairs, bounds = _runs(groups.codes, order.codes[owners] if ranked else owners)
-    firsts, members = pairs[bounds[:-1]], docs[owners[pairs]]
-    if kind is sorting.Count:
-        values = np.diff(bounds).tolist()
-    elif kind is sorting.Best:
-        values = members[bounds[:-1]].tolist()
-    else:
-        listed = members.tolist()
-        values = [listed[first:last] for first, last in pairwise(bounds.tolist())]
-    return _Groups(dict(zip(groups.names(firsts), values, strict=True)))
+def _both(one: Allowed, other: Allowed) -> Allowed:
+    masks = [each.mask for each in (one, other) if each.mask is not None]
+    return Allowed(one.size, masks[0] & masks[-1] if masks else None, [*one.tests, *other.tests])

@@ -1,0 +1,122 @@
+"""Which words of a query to mark in a field, and the excerpts of a text that show them best."""
+
+from math import log
+
+from whoosh import query
+
+from hypergeo_whoosh.adapter.index.snapshot import Snapshot
+from hypergeo_whoosh.adapter.query.queries import asked_for
+from hypergeo_whoosh.adapter.query.terms import typed_and_related
+from hypergeo_whoosh.adapter.results.finding import Memory, Sought, finder
+from hypergeo_whoosh.core.text.excerpts import LENGTH, Passage, Span, around, best_meeting, merged
+
+type Excerpt = tuple[int, int, list[Span]]  # Its start, its end and its marks.
+
+_FEW_WORDS = 3  # In a query this short, a stop word was typed for a reason: "group by".
+_MANY_WORDS = 100  # More come from a wildcard, and are not worth weighing.
+_STOP_WEIGHT = 0.1
+_SHORTEST = 100  # Characters. Several excerpts share the room of one, down to this.
+
+
+class Marker:
+    """Serves one query in one field."""
+
+    def __init__(self, snapshot: Snapshot, q: query.Query, fieldname: str) -> None:
+        analyzer = snapshot.schema[fieldname].analyzer
+        oldest = [leaf.segment.key for leaf in snapshot.leaves[:1]]  # A rebuild may change it.
+        memory = snapshot.shared.latest(f"tokens {fieldname}", oldest, lambda: Memory(analyzer))
+        self.q, self.sought = q, _sought(snapshot, q, fieldname)
+        self._finder = finder(memory, self.sought)
+
+    def marks(self, text: str, start: int, end: int) -> list[Span]:
+        return merged(self._finder.mentions(text, start, end)) if self.sought.numbers else []
+
+    def term(self, marked: str) -> str:
+        """Return the term that some marked characters stand for."""
+        terms = (term for _, _, term in self._finder.memory[marked] if term in self.sought.numbers)
+        return next(terms, marked)
+
+    def excerpts(self, text: str, count: int) -> list[Excerpt]:
+        """Return up to `count` excerpts with marks, the best first. They do not overlap."""
+        excerpts: list[Excerpt] = []
+        length = LENGTH if count < 2 else max(LENGTH // count, _SHORTEST)
+        for words in self.sought.rounds:
+            if len(excerpts) >= count or not words:
+                continue
+            mentions = self._finder.leads(text, words, count > 1)
+            while len(excerpts) < count:
+                for start, end, _ in excerpts:
+                    mentions = [each for each in mentions if each[1] <= start or each[0] >= end]
+                if not mentions:
+                    break
+                first, last = best_meeting(mentions, self.sought.weights)
+                floor, ceiling = 0, len(text)
+                for start, end, _ in excerpts:
+                    if end <= first:
+                        floor = max(floor, end)
+                    else:
+                        ceiling = min(ceiling, start)
+                start, end = around(text, (first, min(last, ceiling)), length, floor, ceiling)
+                excerpts.append((start, end, self.marks(text, start, end)))
+        return excerpts
+
+    def passage(self, text: str) -> Passage:
+        """Return the best excerpt, or the opening of a text that has none of the words."""
+        excerpts = self.excerpts(text, 1)
+        if not excerpts:
+            first = len(text) - len(text.lstrip())
+            excerpts = [(*around(text, (first, first), LENGTH, first, len(text)), [])]
+        start, end, marks = excerpts[0]
+        return Passage(text[start:end], start, end, tuple(marks))
+
+
+def _sought(snapshot: Snapshot, q: query.Query, fieldname: str) -> Sought:
+    typed, related = (
+        [term.decode(errors="replace") for name, term in terms if name == fieldname and term]
+        for terms in typed_and_related(snapshot, q)
+    )
+    forms, weights = _words(snapshot, fieldname, _in_order(typed, q))
+    rarest = sorted(range(len(forms)), key=weights.__getitem__, reverse=True)
+    leading = [w for w in rarest if weights[w] > _STOP_WEIGHT or len(forms) <= _FEW_WORDS]
+    others = [*range(len(forms), len(forms) + len(related)), *rarest[len(leading) :]]
+    forms += ([term] for term in related)
+    weights += [1.0] * len(related)
+    numbers = {term: number for number, terms in enumerate(forms) for term in terms}
+    return Sought(numbers, forms, weights, (leading, others))
+
+
+def _in_order(terms: list[str], q: query.Query) -> list[str]:
+    """Sort terms as the query has them. Inflections, corrections and completions come last."""
+    if len(terms) < 2:
+        return terms
+    known = dict.fromkeys(terms)
+    texts = (
+        text
+        for leaf in asked_for(q)
+        for text in getattr(leaf, "words", None) or [getattr(leaf, "text", None)]
+    )
+    return [*{text: None for text in texts if isinstance(text, str) and text in known} | known]
+
+
+def _words(
+    snapshot: Snapshot, fieldname: str, terms: list[str]
+) -> tuple[list[list[str]], list[float]]:
+    """Group terms into words, and weigh each word by its rarity."""
+    if not 1 < len(terms) <= _MANY_WORDS:
+        return [[term] for term in terms], [1.0] * len(terms)
+    thesaurus = snapshot.thesauri.get(fieldname)
+    if thesaurus is None:
+        frequencies = (snapshot.reader.doc_frequency(fieldname, term) for term in terms)
+        weights = [1 + log((snapshot.size + 1) / (count + 1)) for count in frequencies]
+        return [[term] for term in terms], weights
+    vocabulary, weights = thesaurus.vocabulary, []
+    forms: dict[int | str, list[str]] = {}
+    for term in terms:
+        word, _ = vocabulary.find(term, thesaurus.stemmed)
+        key = word if word >= 0 else term
+        if key not in forms:
+            # A word that is newer than the model is as rare as can be.
+            salience = vocabulary.salience.item(word) if word >= 0 else log(2 * snapshot.size + 2)
+            weights.append(salience + _STOP_WEIGHT)
+        forms.setdefault(key, []).append(term)
+    return [*forms.values()], weights
