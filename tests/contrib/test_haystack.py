@@ -306,3 +306,67 @@ def test_the_command_says_what_is_wrong(tmp_path):
     connect(tmp_path / "empty")
     with pytest.raises(CommandError, match=r"(?i)train"), pytest.warns(HypergeoWarning):
         manage("hypergeo", "map", "-o", tmp_path / "map.html")
+
+
+@pytest.mark.parametrize(
+    "restrict",
+    [
+        lambda s: s.filter(topic__in=[]),
+        lambda s: s.filter(topic__in=Page.objects.none().values_list("topic", flat=True)),
+        lambda s: s.filter(topic__in=["the", ""]),
+        lambda s: s.filter(topic__in=['atlantis" OR "beaches']),
+        lambda s: s.filter(number__in=set()),
+        lambda s: s.filter(content__in=[]),
+        lambda s: s.filter(topic=""),
+        lambda s: s.filter(topic="a"),
+        lambda s: s.filter(topic__exact="the"),
+        lambda s: s.filter(number="many"),
+        lambda s: s.filter(SQ(topic__in=[]) | SQ(country="!")),
+        lambda s: s.narrow(SQ(topic__in=[]) & SQ(country="Greece")),
+        lambda s: s.narrow(SQ(topic="") & SQ(country="Greece")),
+        lambda s: s.narrow("topic:a AND country:greece"),
+        lambda s: s.raw_search("topic:() AND country:greece"),
+    ],
+)
+def test_a_restriction_that_analyses_to_nothing_matches_nothing(restrict, beach):
+    greek = ours().filter(country="Greece")
+    for results in (ours(), greek, greek.auto_query("beach"), ours().more_like_this(beach)):
+        assert (list(restrict(results)), restrict(results).count()) == ([], 0)
+
+
+def test_an_empty_list_adds_nothing_to_an_or_and_excludes_nothing():
+    greek = every(stock().filter(country="Greece"))
+    assert every(ours().filter(SQ(topic__in=[]) | SQ(country="Greece"))) == greek
+    assert every(ours().filter(country="Greece").exclude(topic__in=[])) == greek
+
+
+@pytest.mark.parametrize("text", ["*:*", "beach) OR (beach", "beach) ANDMAYBE (beach"])
+def test_no_search_text_undoes_a_restriction(text):
+    assert {hit.country for hit in ours().raw_search(text).filter(country="Spain")} == {"Spain"}
+
+
+def test_a_long_list_is_answered(beach):
+    topics = ["museums", *(f"topic{number}" for number in range(3000))]
+    museums = every(stock().filter(topic="museums"))
+    assert every(ours().filter(topic__in=topics)) == museums
+    assert every(ours().filter(topic__in=topics).more_like_this(beach)) == museums
+    assert ours().filter(number__in=range(11, 5000)).count() == 410
+    assert ours().exclude(topic__in=topics).count() == 450 - len(museums)
+
+
+HIDING = [
+    lambda s: s.filter(topic="beaches"),
+    lambda s: s.filter(topic__in=["beaches", "museums"]),
+    lambda s: s.exclude(topic="secret"),
+    lambda s: s.narrow("topic:beaches"),
+    lambda s: s.raw_search("topic:beaches"),
+    lambda s: s.filter(topic="beaches") | s.filter(topic="museums"),
+]
+
+
+@pytest.mark.parametrize("hide", HIDING)
+def test_no_word_of_a_hidden_document_is_suggested(hide, backend):
+    connect(backend.path, INCLUDE_SPELLING=True)
+    Page.objects.create(title="Plan", body="zorblax", topic="secret")
+    assert ours().auto_query("zorblux").spelling_suggestion() == "zorblax"
+    assert "zorblax" not in (hide(ours().auto_query("zorblux")).spelling_suggestion() or "")

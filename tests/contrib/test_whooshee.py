@@ -2,12 +2,16 @@
 
 import shutil
 from contextlib import contextmanager
+from datetime import date, datetime
+from decimal import Decimal
 from types import SimpleNamespace
+from uuid import UUID
 
 import flask_whooshee
 import pytest
 from flask import Flask
 from flask_sqlalchemy import SQLAlchemy
+from sqlalchemy import types
 from sqlalchemy.orm import joinedload
 from whoosh import fields, qparser
 
@@ -222,3 +226,144 @@ def test_the_command_names_its_indexes(site):
     result = site.run(args="hypergeo train pages")
     assert result.exit_code == 2
     assert "page, tip, signed" in result.output
+
+
+def _ids_of(site, found):
+    return site.Page.id.in_(found.with_entities(site.Page.id))
+
+
+WRITES = {
+    "delete": lambda site, found: found.order_by(None).delete(),
+    "update": lambda site, found: found.order_by(None).update({"topic": None}),
+    "filtered later": lambda site, found: found.filter(site.Page.id > 0).order_by(None).delete(),
+    "subquery": lambda site, found: site.Page.query.filter(_ids_of(site, found)).delete(),
+    "union": lambda site, found: site.Page.query.filter(
+        _ids_of(site, site.Page.query.filter_by(id=0).union(found.order_by(None)))
+    ).delete(),
+    "whereclause": lambda site, found: site.db.session.execute(
+        site.db.delete(site.Page).where(found.whereclause)
+    ),
+    "core": lambda site, found: site.db.session.connection().execute(
+        site.Page.__table__.update().where(_ids_of(site, found)).values(topic=None)
+    ),
+    "cte": lambda site, found: site.db.session.execute(
+        site.db.delete(site.Page).where(site.Page.id.in_(site.db.select(found.cte().c.id)))
+    ),
+}
+
+
+@pytest.mark.parametrize("write", WRITES)
+@pytest.mark.parametrize("text", ["hotel", "hotle ferry"])
+def test_a_bulk_write_reaches_only_rows_that_match_as_typed(site, stock, write, text):
+    site.whooshee.geo(site.Page).pin("hotel", "lagoon")
+    site.whooshee.geo(site.Page).pin("ferry", "lagoon")
+    untouched = site.Page.query.filter(site.Page.topic.is_not(None))
+    before, found = set(ids(untouched)), site.Page.query.whooshee_search(text)
+    assert set(ids(found)) > stock(text)
+    WRITES[write](site, found)
+    assert before - set(ids(untouched)) == stock(text)
+
+
+def test_a_write_through_an_overridden_search_is_as_typed_too(site, stock, monkeypatch):
+    whoosheer, inherited = site.Page._whoosheer_, site.Page._whoosheer_.search
+
+    def search(search_string, values_of, group, match_substrings, limit):
+        return inherited(search_string.lower(), values_of, group, match_substrings, limit)
+
+    monkeypatch.setattr(whoosheer, "search", search)
+    found = site.Page.query.whooshee_search("HOTEL", order_by_relevance=0)
+    assert found.count() > len(stock("hotel"))
+    assert found.delete() == len(stock("hotel"))
+
+
+def test_a_write_with_a_limit_stays_among_the_rows_shown(site):
+    found = site.Page.query.whooshee_search("hotel", limit=5, order_by_relevance=0)
+    before, shown = set(ids(site.Page.query)), set(ids(found))
+    found.delete()
+    assert set() < before - set(ids(site.Page.query)) <= shown
+
+
+def test_a_bulk_write_of_similar_rows_is_refused(site, beach):
+    with pytest.raises(HypergeoError, match="more_like_this"):
+        site.Page.query.more_like_this(beach).order_by(None).delete()
+    assert site.Page.query.count() == 450
+
+
+@pytest.mark.parametrize("match_substrings", [True, False])
+def test_a_word_in_quotes_is_not_expanded(site, stock, match_substrings):
+    options = {"match_substrings": match_substrings}
+    assert set(ids(site.Page.query.whooshee_search('"hotel"', **options))) == stock(
+        "hotel", **options
+    )
+
+
+@pytest.mark.parametrize("reshape", ["plain", "filter", "join", "distinct", "sorted"])
+def test_any_page_is_a_slice_of_the_whole_list(site, reshape):
+    found = site.Page.query.whooshee_search("the old town")
+    found = {
+        "plain": found,
+        "filter": found.filter_by(topic="museums"),
+        "join": found.join(site.Author).options(joinedload(site.Page.author)),
+        "distinct": found.distinct(),
+        "sorted": found.order_by(None).order_by(site.Page.id.desc()),
+    }[reshape]
+    whole = ids(found)
+    assert found.count() == len(whole) > 12
+    assert found.first().id == whole[0]
+    assert ids(found[3:9]) == whole[3:9]
+    page = found.paginate(page=2, per_page=6)
+    assert (ids(page.items), page.total) == (whole[6:12], len(whole))
+
+
+def test_searches_can_be_chained_and_grouped(site):
+    search = site.Page.query.whooshee_search
+    both = set(ids(search("beach"))) & set(ids(search("ferry")))
+    assert set(ids(search("beach").whooshee_search("ferry"))) == both != set()
+    groups = search("beach", order_by_relevance=0).group_by(site.Page.topic)
+    counts = groups.with_entities(site.Page.topic, site.db.func.count())
+    assert sum(count for _, count in counts) == search("beach").count()
+
+
+class PackedUuid(types.TypeDecorator):
+    impl, cache_ok = types.BINARY(16), True
+
+    def process_bind_param(self, value, dialect):
+        return UUID(str(value)).bytes
+
+    def process_result_value(self, value, dialect):
+        return UUID(bytes=value)
+
+
+KEYS = {
+    "negative": (types.BigInteger, lambda n: -(n << 40)),
+    "uuid": (types.Uuid, lambda n: UUID(int=n << 100)),
+    "uuid as text": (types.Uuid(as_uuid=False), lambda n: str(UUID(int=n << 100))),
+    "decorated": (PackedUuid, lambda n: UUID(int=n << 120)),
+    "date": (types.Date, lambda n: date(2020, 1, n)),
+    "datetime": (types.DateTime, lambda n: datetime(2020, 1, n, 12)),
+    "decimal": (types.Numeric(6, 2), lambda n: Decimal(n) / 2),
+    "digits": (types.String, lambda n: f"{n:03}"),
+    "enum": (types.Enum(*"abcd"), lambda n: "abcd"[n]),
+}
+
+
+@pytest.mark.filterwarnings("ignore::hypergeo_whoosh.HypergeoWarning")
+@pytest.mark.parametrize("kind", KEYS)
+def test_a_key_may_be_of_any_type(kind, tmp_path):
+    column, key = KEYS[kind]
+    with application(ours, tmp_path) as site:
+
+        @site.whooshee.register_model("text")
+        class Row(site.db.Model):
+            id = site.db.Column(column, primary_key=True)
+            text = site.db.Column(site.db.Text)
+
+        site.db.create_all()
+        texts = ["a hotel by the old harbour", "hotel hotel", "a ferry in the old harbour"]
+        site.db.session.add_all(Row(id=key(n), text=text) for n, text in enumerate(texts, 1))
+        site.db.session.commit()
+        assert ids(Row.query.whooshee_search("hotel")) == [key(2), key(1)]
+        others = Row.query.filter(Row.id != key(2))
+        assert ids(others.whooshee_search("hotel", limit=1)) == [key(1)]
+        assert ids(others.more_like_this("hotel")) == [key(1)]
+        assert Row.query.whooshee_search("hotel", order_by_relevance=0).delete() == 2

@@ -10,7 +10,7 @@ require("haystack", "haystack")
 from hypergeo_whoosh.contrib.haystack.backend import (  # noqa: E402
     HypergeoEngine,
     HypergeoSearchBackend,
-    HypergeoSearchQuery,
 )
+from hypergeo_whoosh.contrib.haystack.queries import HypergeoSearchQuery  # noqa: E402
 
 __all__ = ["HypergeoEngine", "HypergeoSearchBackend", "HypergeoSearchQuery"]

@@ -1,7 +1,7 @@
 """Haystack's Whoosh backend, with its searches sent through the maps. Writing stays its own."""
 
+import re
 from collections.abc import Iterable, Sequence
-from copy import copy
 from datetime import date, datetime, time
 from functools import cached_property
 from pathlib import Path
@@ -11,11 +11,7 @@ from warnings import warn
 from django.conf import settings
 from haystack import connections
 from haystack.backends import BaseEngine, log_query
-from haystack.backends.whoosh_backend import (
-    WhooshHtmlFormatter,
-    WhooshSearchBackend,
-    WhooshSearchQuery,
-)
+from haystack.backends.whoosh_backend import WhooshHtmlFormatter, WhooshSearchBackend
 from haystack.constants import DJANGO_CT, ID
 from haystack.exceptions import SearchBackendError
 from haystack.utils import get_identifier, get_model_ct
@@ -25,6 +21,8 @@ from whoosh.support.relativedelta import relativedelta
 
 import hypergeo_whoosh as hg
 from hypergeo_whoosh.contrib import placing
+from hypergeo_whoosh.contrib.haystack.conditions import NOTHING, Parser, joined
+from hypergeo_whoosh.contrib.haystack.queries import HypergeoSearchQuery, parse
 from hypergeo_whoosh.errors import LimitError
 
 # Haystack makes a backend for each thread, and they should not each load the model.
@@ -98,13 +96,12 @@ class HypergeoSearchBackend(WhooshSearchBackend):
             limit_to_registered_models = getattr(
                 settings, "HAYSTACK_LIMIT_TO_REGISTERED_MODELS", True
             )
-        parts = [self.parser.parse(text) for text in sorted(map(str, narrow_queries or ()))]
-        if query.NullQuery in parts:  # And would pass over it.
-            return set()
+        parser = Parser(self.parser)
+        parts = [parser.text(text).q or NOTHING for text in sorted(map(str, narrow_queries or ()))]
         kinds = [get_model_ct(model) for model in models or ()]
         if kinds := kinds or (self.build_models_list() if limit_to_registered_models else []):
             parts.append(query.Or([query.Term(DJANGO_CT, kind) for kind in sorted(kinds)]))
-        return query.And(parts) if parts else None
+        return joined(query.And, parts)
 
     @log_query
     def search(self, query_string: str, **params: Any) -> dict[str, Any]:
@@ -112,13 +109,12 @@ class HypergeoSearchBackend(WhooshSearchBackend):
         if len(text) < 2 and text != "*":
             return {"results": [], "hits": 0}
         plugin = self.geo.plugin(**self.expansion)
-        parser = copy(self.parser)
-        parser.plugins = [*parser.plugins, plugin]
         try:
+            q, allowed = parse(query_string, Parser(self.parser, plugin))
             with self.geo.searcher() as searcher:
-                if not searcher.snapshot.model:
+                if not searcher.trained:
                     params |= self._stock_slice(**params)
-                return self._answer(searcher, parser.parse(text), text, **params)
+                return self._answer(searcher, q, allowed, text, **params)
         except LimitError:
             if not self.silently_fail:
                 raise
@@ -128,16 +124,16 @@ class HypergeoSearchBackend(WhooshSearchBackend):
     def more_like_this(
         self, model_instance: Any, additional_query_string: str | None = None, **params: Any
     ) -> dict[str, Any]:
-        if additional_query_string not in (None, "", "*"):
-            narrow_queries = params.get("narrow_queries") or ()
-            params["narrow_queries"] = {*narrow_queries, additional_query_string}
         with self.geo.searcher() as searcher:
+            allowed = None
+            if additional_query_string and additional_query_string != "*":
+                allowed = joined(query.And, parse(additional_query_string, Parser(self.parser)))
             docnum = searcher.document_number(**{ID: get_identifier(model_instance)})
             if docnum is None:
                 return {"results": [], "hits": 0}
             # Every slice is cut from the same list, so that none repeats or skips a document.
             similar = hg.MoreLikeThis(docnums=[docnum], top=self.similar_limit)
-            return self._answer(searcher, similar, "", **params)
+            return self._answer(searcher, similar, allowed, "", **params)
 
     def _stock_slice(
         self, start_offset: int | None = 0, end_offset: int | None = None, **_: Any
@@ -151,7 +147,8 @@ class HypergeoSearchBackend(WhooshSearchBackend):
     def _answer(
         self,
         searcher: Any,
-        q: query.Query,
+        q: Any,
+        allowed: query.Query | None,
         text: str,
         *,
         start_offset: int | None = 0,
@@ -174,10 +171,12 @@ class HypergeoSearchBackend(WhooshSearchBackend):
             name: sorting.FieldFacet(name, allow_overlap=True, maptype=sorting.Count)
             for name in facets or ()
         } | {name: _date_facet(name, **span) for name, span in (date_facets or {}).items()}
+        narrowed = self.build_filter(narrow_queries, models, limit_to_registered_models)
+        allowed = joined(query.And, [narrowed, allowed])
         results = searcher.search(
             q,
             limit=None if end_offset is None else max(end_offset, 1),
-            filter=self.build_filter(narrow_queries, models, limit_to_registered_models),
+            filter=allowed,
             groupedby=groups or None,
             **_order(sort_by or ()),
         )
@@ -186,14 +185,29 @@ class HypergeoSearchBackend(WhooshSearchBackend):
         page.offset, page.pagelen = start_offset or 0, results.scored_length()
         answer = self._process_results(
             page,
-            query_string=text,
-            spelling_query=spelling_query,
             result_class=result_class,
             facet_types={n: "dates" if n in (date_facets or ()) else "fields" for n in groups},
         )
+        if self.include_spelling:
+            answer["spelling_suggestion"] = self._suggest(searcher, spelling_query or text, allowed)
         if highlight:
             self._highlight(answer["results"], text, results.query_terms(expand=True))
         return answer
+
+    def _suggest(self, searcher: Any, text: str, allowed: query.Query | None) -> str:
+        """Suggest as Haystack does, but only words that an allowed document has."""
+        corrector = searcher.corrector(self.content_field_name)
+        words = [w for w in re.findall(r"\w+:|\w+", text) if w not in self.RESERVED_WORDS]
+        suggested = []
+        for word in (word for word in words if not word.endswith(":")):
+            for candidate in [word, *corrector.suggest(word, limit=20)]:
+                if len(searcher.search(self.parser.parse(candidate), limit=1, filter=allowed)):
+                    suggested.append(candidate)
+                    break
+        return " ".join(suggested)
+
+    def create_spelling_suggestion(self, query_string: str) -> str | None:
+        return super().create_spelling_suggestion(query_string) if query_string else None
 
     def _highlight(self, hits: list[Any], text: str, terms: Iterable[tuple[str, bytes]]) -> None:
         name = self.content_field_name
@@ -227,17 +241,6 @@ def _date_facet(
     )
     gap = relativedelta(**{f"{gap_by}s": gap_amount})
     return sorting.DateRangeFacet(name, start, end, gap, maptype=sorting.Count)
-
-
-class HypergeoSearchQuery(WhooshSearchQuery):
-    def run_mlt(self, **kwargs: Any) -> None:
-        # Haystack passes on the models alone, and so loses the slice and narrow().
-        super().run_mlt(**self.build_params() | kwargs)
-
-    def set_limits(self, low: int | None = None, high: int | None = None) -> None:
-        if low is not None:
-            self.end_offset = None  # Or `[5:]` would end where the last slice or count did.
-        super().set_limits(low, high)
 
 
 class HypergeoEngine(BaseEngine):

@@ -1,19 +1,38 @@
-"""The model query: from the index's hits to rows."""
+"""The model query: from the index's hits to rows.
 
+A search runs when its query does, since only then are all the filters and the page's size known.
+SQLAlchemy has no public way to replace a clause of a query, so this file uses its attributes.
+"""
+
+from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import flask_whooshee
-from sqlalchemy import Alias, Table, false, inspect
+from sqlalchemy import Alias, Table, event, false, inspect, literal_column
 from sqlalchemy.sql import visitors
 from sqlalchemy.sql.annotation import Annotated
 from whoosh import qparser
 
-from hypergeo_whoosh.contrib.whooshee.sql import among, in_order
-from hypergeo_whoosh.contrib.whooshee.whoosheers import app_of, geo_of, stored_values
+from hypergeo_whoosh.contrib.whooshee.searches import Scope, Search, key_of
+from hypergeo_whoosh.contrib.whooshee.sql import Keys, ReadOrWrite, among, as_keys, in_order
+from hypergeo_whoosh.contrib.whooshee.whoosheers import KeyFilter, app_of, geo_of, stored_values
 from hypergeo_whoosh.errors import HypergeoError
+
+# The parts of a query that shape its answer rather than choose its rows, with their defaults.
+_PAGING: dict[str, Any] = {"_order_by_clauses": (), "_limit_clause": None, "_offset_clause": None}
+_RESHAPING: dict[str, Any] = {
+    "_group_by_clauses": (),
+    "_having_criteria": (),
+    "_distinct": False,
+    "_distinct_on": (),
+    "_for_update_arg": None,
+}
 
 
 class WhoosheeQuery(flask_whooshee.WhoosheeQuery):
+    _searches: tuple[Search, ...] = ()
+
     def whooshee_search(
         self,
         search_string: str,
@@ -28,58 +47,66 @@ class WhoosheeQuery(flask_whooshee.WhoosheeQuery):
         Past the first ten, its own order would mix the typed words' hits with their relatives'.
         """
         whoosheer = whoosheer or self._whoosheer()
-        name, column = _key(whoosheer)
-        filter_first = limit is not None and self.whereclause is not None
-        keys = whoosheer.search(
-            search_string=search_string,
-            values_of=name,
-            group=group,
-            match_substrings=match_substrings,
-            limit=None if filter_first else limit,
-        )
-        if filter_first:
-            keys = self._allowed(column, keys)[:limit]
-        return self._rows(
-            column, keys, keys if order_by_relevance < 0 else keys[:order_by_relevance]
-        )
+        whoosheer.prep_search_string(search_string, match_substrings)  # Refuses a short text now.
+        if limit is not None and limit < 1:
+            raise ValueError("limit must be >= 1")
+        arguments = {"search_string": search_string, "group": group}
+        arguments["match_substrings"] = match_substrings
+        search = Search(whoosheer, arguments, limit, order_by_relevance)
+        # `delete`, `update` and `whereclause` take this criterion as it is.
+        keys = cache(lambda: search.keys(self._scope(search.column)))
+        search.criterion = _matches(search, keys)
+        rows = self.filter(search.criterion)
+        if order_by_relevance:
+            rows = rows.order_by(literal_column("NULL"))
+            search.order = rows._order_by_clauses[-1]
+        rows._searches += (search,)
+        return rows
 
     def more_like_this(self, like: Any, limit: int = 10, whoosheer: Any = None) -> WhoosheeQuery:
         """Return this query's `limit` rows that are most like a row or a text, best first."""
         whoosheer = whoosheer or self._whoosheer()
-        name, column = _key(whoosheer)
+        name, column = key_of(whoosheer)
+        scope = self._scope(column)
         with geo_of(whoosheer).searcher() as searcher:
             if isinstance(like, str):
                 seed: dict[str, Any] = {"text": like}
             elif isinstance(like, column.class_):
                 key = getattr(like, column.key)
-                seed = {
-                    "docnum": None if key is None else searcher.document_number(**{name: str(key)})
-                }
-                if seed["docnum"] is None:
+                docnum = None if key is None else searcher.document_number(**{name: str(key)})
+                if docnum is None:
                     return self.filter(false())
+                seed = {"docnum": docnum}
             else:
                 raise HypergeoError(
                     f"Give more_like_this a {column.class_.__name__} or a text, not {like!r}."
                 )
 
-            def nearest(top: int, allowed: set[int] | None = None) -> list[Any]:
+            def nearest(top: int, allowed: KeyFilter | None = None) -> list[Any]:
                 hits = searcher.more_like(**seed, top=top, filter=allowed)
                 return stored_values(searcher, name, [hit.docnum for hit in hits])
 
             # Most filters leave enough of the nearest rows, and then the table need not be read.
-            keys = self._allowed(column, candidates := nearest(2 * limit))
-            if len(keys) < limit and len(candidates) == 2 * limit:
-                rows = self._keys(column)
-                docnums = list(searcher.reader().all_doc_ids())
-                indexed = zip(docnums, stored_values(searcher, name, docnums), strict=True)
-                keys = nearest(limit, {docnum for docnum, key in indexed if str(key) in rows})
-        return self._rows(column, keys[:limit], keys[:limit])
+            # A text's words may be those of hidden rows, which only the whole filter can tell.
+            candidates = [] if "text" in seed else nearest(2 * limit)
+            values = list(filter(scope.visible(candidates), candidates))
+            if "text" in seed or len(values) < limit == len(candidates) / 2:
+                values = nearest(limit, KeyFilter(searcher, name, scope.visible()))
+        keys = as_keys(column, values[:limit])
+        return self.filter(ReadOrWrite(among(column, keys))).order_by(*in_order(column, keys))
+
+    def count(self) -> int:
+        """A count has no use for the order, which is the costly part."""
+        whole = self._limit_clause is None and self._offset_clause is None
+        if whole and self._searches and self._order_by_clauses:
+            return self.order_by(None).count()
+        return super().count()
 
     def _whoosheer(self) -> Any:
         """Return the whoosheer of exactly the models that this query selects and joins."""
         joined: list[Any] = [
             node.entity_namespace
-            for node in visitors.iterate(self.statement)
+            for node in visitors.iterate(self._with(_searches=()).statement)
             if isinstance(node, Table | Alias) and isinstance(node, Annotated)  # By the ORM.
         ]
         selected = [column["entity"] for column in self.column_descriptions if column["entity"]]
@@ -90,26 +117,54 @@ class WhoosheeQuery(flask_whooshee.WhoosheeQuery):
         names = ", ".join(sorted(model.__name__ for model in models))
         raise HypergeoError(f"No whoosheer has exactly the models {names}. Pass whoosheer=...")
 
-    def _keys(self, column: Any) -> set[str]:
-        """Return the keys of this query's rows, as text, which is how the index holds a UUID."""
-        return {str(key) for (key,) in self.order_by(None).with_entities(column)}
+    def _with(self, **attributes: Any) -> WhoosheeQuery:
+        changed = self._clone()
+        vars(changed).update(attributes)
+        return changed
 
-    def _allowed(self, column: Any, keys: list[Any]) -> list[Any]:
-        rows = self._rows(column, keys, [])._keys(column)
-        return [key for key in keys if str(key) in rows]
+    def _scope(self, column: Any, search: Search | None = None) -> Scope:
+        """Return the rows that this query would give without a search of its own."""
+        criteria = _replaced(self._where_criteria, search and search.criterion, [])
+        rows = self._with(**_PAGING, **_RESHAPING, _where_criteria=criteria, _searches=())
+        return Scope(rows, column)
 
-    def _rows(self, column: Any, keys: list[Any], ranked: list[Any]) -> WhoosheeQuery:
-        rows = self.filter(among(column, keys) if keys else false())
-        return rows.order_by(*in_order(column, ranked)) if ranked else rows
+    def _page_end(self, search: Search) -> int | None:
+        """Return how many of the best hits this query can show, if it shows only the best."""
+        limit, offset = (
+            getattr(clause, "value", None) for clause in (self._limit_clause, self._offset_clause)
+        )
+        plain = self.is_single_entity and not any(getattr(self, name) for name in _RESHAPING)
+        ranked = search.ranked < 0 and next(iter(self._order_by_clauses), False) is search.order
+        if not (plain and ranked and limit and limit > 0):
+            return None
+        if self._offset_clause is not None and offset is None:
+            return None
+        return limit + (offset or 0)
 
 
-def _key(whoosheer: Any) -> tuple[str, Any]:
-    """Return the index's unique field, and the column whose values it holds."""
-    for name, field in reversed(whoosheer.schema.items()):
-        for model in whoosheer.models if field.unique else ():
-            prefix = (
-                "" if hasattr(whoosheer, "_is_model_whoosheer") else f"{model.__name__.lower()}_"
-            )
-            if name.startswith(prefix):
-                return name, getattr(model, name.removeprefix(prefix))
-    raise HypergeoError(f"{whoosheer.__name__} needs a unique field named <model>_<column>.")
+@event.listens_for(WhoosheeQuery, "before_compile", retval=True, bake_ok=True)
+def _run_searches(rows: WhoosheeQuery) -> WhoosheeQuery:
+    """Put each search's keys and their order into a query that is about to run."""
+    for search in rows._searches:
+        if not any(criterion is search.criterion for criterion in rows._where_criteria):
+            continue  # It has moved into a subquery, and ran then.
+        keys = search.keys(rows._scope(search.column, search), rows._page_end(search))
+        order = []
+        if any(term is search.order for term in rows._order_by_clauses):
+            order = in_order(search.column, keys if search.ranked < 0 else keys[: search.ranked])
+        criterion = _matches(search, keys.copy)
+        rows = rows._with(
+            _where_criteria=_replaced(rows._where_criteria, search.criterion, [criterion]),
+            _order_by_clauses=_replaced(rows._order_by_clauses, search.order, order),
+        )
+    return rows
+
+
+def _matches(search: Search, keys: Callable[[], Keys]) -> Any:
+    """A statement that writes reaches only the rows that have the words as typed."""
+    column = search.column
+    return ReadOrWrite(among(column, keys), among(column, lambda: search.typed(keys())))
+
+
+def _replaced(clauses: tuple[Any, ...], old: Any, new: list[Any]) -> tuple[Any, ...]:
+    return tuple(each for clause in clauses for each in (new if clause is old else [clause]))

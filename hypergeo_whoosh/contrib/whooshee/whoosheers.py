@@ -2,7 +2,11 @@
 
 import re
 from bisect import bisect
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from itertools import islice, pairwise
 from typing import Any
 
 import flask_whooshee
@@ -15,6 +19,24 @@ import hypergeo_whoosh as hg
 # A match inside a longer word counts, but well below the word itself or a relative.
 _SUBSTRING_SCORE = 0.1
 _WRAPPED = re.compile(r"\*([^*?]+)\?*\*")  # A question mark at the end is punctuation.
+_WITNESSES = 16  # Enough that a filter seldom hides them all, and few enough to ask about at once.
+
+
+@dataclass
+class Call:
+    """What a model query asks of `search` and learns from it.
+
+    It travels beside the call, since an application may override `search` with its old signature.
+    """
+
+    options: dict[str, Any] = field(default_factory=dict)  # For the searcher.
+    visible: Callable[[Any], bool] | None = None  # Tests a key.
+    count: int | None = None
+    # For each word that the search relied on, the keys of some rows that have it.
+    witnesses: list[list[Any]] = field(default_factory=list)
+
+
+current_call: ContextVar[Call] = ContextVar("current_call")
 
 
 class AbstractWhoosheer(flask_whooshee.AbstractWhoosheer):
@@ -32,33 +54,78 @@ class AbstractWhoosheer(flask_whooshee.AbstractWhoosheer):
         text = cls.prep_search_string(search_string, match_substrings)
         # Failing to read each word as a number would take longer than the search.
         useless = () if any(map(str.isdigit, text)) else fields.NUMERIC
-        names = [name for name, field in cls.schema.items() if not isinstance(field, useless)]
+        names = [name for name, kind in cls.schema.items() if not isinstance(kind, useless)]
         parser = qparser.MultifieldParser(names, geo.ix.schema, group=group)
         parser.add_plugin(geo.plugin(**app_of(cls).config.get("HYPERGEO_EXPANSION", {})))
         if match_substrings:
             parser.add_plugin(_WholeWords())
+        q = parser.parse(text).accept(_damped)
         with geo.searcher() as searcher:
-            results = searcher.search(parser.parse(text).accept(_damped), limit=limit)
+            call = current_call.get(None)
+            if call is None or not values_of:
+                results = searcher.search(q, limit=limit, **(call.options if call else {}))
+            else:
+                allowed = call.visible and KeyFilter(searcher, values_of, call.visible)
+                results = searcher.search(q, limit=limit, filter=allowed, **call.options)
+                if allowed is None:
+                    call.count = len(results)
+                    call.witnesses += _witnesses(searcher, q, values_of)
             if not values_of:
                 return results
             return stored_values(searcher, values_of, [docnum for docnum, _ in results.items()])
+
+
+@dataclass
+class KeyFilter:
+    """A searcher's filter, from a test of a row's key."""
+
+    searcher: Any
+    fieldname: str
+    test: Callable[[Any], bool]
+
+    def __contains__(self, docnum: int) -> bool:
+        return self.test(stored_values(self.searcher, self.fieldname, [docnum])[0])
+
+
+def _witnesses(searcher: Any, q: query.Query, key: str) -> Iterator[list[Any]]:
+    """Yield some rows for each word. A word of no row counts only if it has relatives."""
+    reader, holders = searcher.reader(), defaultdict[str, list[int]](list)
+    for leaf in q.leaves():
+        if isinstance(leaf, query.Term) and leaf.fieldname in searcher.fields:
+            docnums = holders[leaf.text]
+            if len(docnums) < _WITNESSES and (leaf.fieldname, leaf.text) in reader:
+                docnums += islice(reader.postings(leaf.fieldname, leaf.text).all_ids(), _WITNESSES)
+    for word, docnums in holders.items():
+        if docnums or searcher.related(word):
+            yield stored_values(searcher, key, docnums)
 
 
 class _WholeWords(qparser.Plugin):
     """Read `*word*` as `*word* OR word`, since only a whole word has relatives."""
 
     def filters(self, parser: qparser.QueryParser) -> list[tuple[Any, int]]:
-        return [(self._add_words, 120)]  # Once the multifield plugin has given each its field.
+        # Before Whoosh joins the stars to the text, and after it has given each word its field.
+        return [(self._note_quotes, 40), (self._add_words, 120)]
 
-    def _add_words(self, parser: qparser.QueryParser, group: syntax.GroupNode) -> syntax.GroupNode:
+    def _note_quotes(self, parser: qparser.QueryParser, group: Any) -> Any:
+        for previous, node in pairwise([group, *group]):
+            if isinstance(node, syntax.GroupNode):
+                self._note_quotes(parser, node)
+            elif isinstance(previous, qparser.PhrasePlugin.PhraseNode):
+                node.quoted = True  # The closing star, which will take in the text before it.
+        return group
+
+    def _add_words(self, parser: qparser.QueryParser, group: Any) -> Any:
         for place, node in enumerate(group):
             if isinstance(node, syntax.GroupNode):
                 self._add_words(parser, node)
             elif isinstance(node, qparser.WildcardPlugin.WildcardNode):
                 found = _WRAPPED.fullmatch(node.text)
                 if found and parser.schema[node.fieldname].scorable:
-                    word = syntax.WordNode(found[1]).set_fieldname(node.fieldname)
-                    word.set_range(node.startchar, node.endchar)
+                    word = syntax.WordNode(found[1])
+                    if hasattr(node, "quoted"):
+                        word = qparser.PhrasePlugin.PhraseNode(found[1], node.startchar)
+                    word.set_fieldname(node.fieldname).set_range(node.startchar, node.endchar)
                     group[place] = syntax.OrGroup([word, node])
         return group
 

@@ -1,0 +1,52 @@
+"""The query object behind a `SearchQuerySet`."""
+
+from typing import Any
+
+from haystack import connections
+from haystack.backends.whoosh_backend import WhooshSearchQuery
+from whoosh import query
+
+from hypergeo_whoosh.contrib.haystack.conditions import NOTHING, Parsed, Parser, joined
+
+
+class QueryString(str):
+    """Haystack's query string, which also gives the backend the conditions that made it."""
+
+    source: HypergeoSearchQuery
+
+
+def parse(text: str, parser: Parser) -> Parsed:
+    """Return a query string's query and filter. The query is never None."""
+    # Haystack writes "*" where there are no conditions.
+    if isinstance(text, QueryString) and (source := text.source).query_filter and text != "*":
+        q, allowed = parser.conditions(source.query_filter, source)
+        boosted = (parser.text(source.boost_fragment(*pair)).q for pair in source.boost.items())
+        q = joined(query.And, [q, *boosted]) or (allowed and query.Every())
+    else:
+        q, allowed = parser.text(str(text))
+    return Parsed(q or NOTHING, allowed)
+
+
+class HypergeoSearchQuery(WhooshSearchQuery):
+    def build_query(self) -> str:
+        text = QueryString(super().build_query())
+        text.source = self
+        return text
+
+    def build_query_fragment(self, field: str, filter_type: str, value: Any) -> str:
+        fragment = super().build_query_fragment(field, filter_type, value)
+        # For an empty value Haystack writes `team:`, which Whoosh reads as the word "team".
+        return f"{fragment}()" if fragment == f"{self.index_fieldname(field)}:" else fragment
+
+    def index_fieldname(self, field: str) -> str:
+        unified = connections[self._using].get_unified_index()
+        return unified.get_index_fieldname(unified.document_field if field == "content" else field)
+
+    def run_mlt(self, **kwargs: Any) -> None:
+        # Haystack passes on the models alone, and so loses the slice and narrow().
+        super().run_mlt(**self.build_params() | kwargs)
+
+    def set_limits(self, low: int | None = None, high: int | None = None) -> None:
+        if low is not None:
+            self.end_offset = None  # Or `[5:]` would end where the last slice or count did.
+        super().set_limits(low, high)

@@ -1,0 +1,82 @@
+"""One search of a model query, held to the rows that the query can see.
+
+Permissions are SQL, which the index knows nothing of. Yet a word that only hidden rows have must
+not find visible rows through its relatives. So the database is asked about a few rows that have
+each word. Only if it shows none of them does the search run again, filtered by every visible key.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import Any
+
+from hypergeo_whoosh.contrib.whooshee.sql import Keys, among, as_keys
+from hypergeo_whoosh.contrib.whooshee.whoosheers import Call, current_call
+from hypergeo_whoosh.errors import HypergeoError
+
+
+class Scope:
+    """The rows that a query's filters and joins let through."""
+
+    def __init__(self, rows: Any, column: Any) -> None:
+        self.rows, self.column = rows, column
+
+    def visible(self, values: list[Any] | None = None) -> Callable[[Any], bool]:
+        """Return a test for keys as the index holds them: for these `values`, or else for any."""
+        rows, column = self.rows, self.column
+        if values is not None:
+            rows = rows.filter(among(column, as_keys(column, values)))
+        found = {key for (key,) in rows.with_entities(column)} if values != [] else set()
+        texts = set(map(str, found))
+        return lambda value: str(value) in texts or as_keys(column, [value])[0] in found
+
+
+@dataclass(eq=False)
+class Search:
+    whoosheer: Any
+    arguments: dict[str, Any]  # For the whoosheer's `search`.
+    limit: int | None
+    ranked: int  # How many rows are put in order; all if negative.
+    criterion: Any = field(init=False)  # These two stand for the search until the query is run.
+    order: Any = field(default=None, init=False)
+
+    def __post_init__(self) -> None:
+        self.name, self.column = key_of(self.whoosheer)
+
+    def keys(self, scope: Scope, needed: int | None = None) -> Keys:
+        """Return the hits' keys, best first: at least the `needed` best that are in the scope."""
+        wanted = min(filter(None, [needed, self.limit]), default=None)
+        # Most filters leave enough of the best hits, and then the rest need not be fetched.
+        for size in [4 * wanted, None] if wanted else [None]:
+            values = self._ask(call := Call(), size)
+            shown = scope.visible([*chain(*call.witnesses), *(values if wanted else ())])
+            if not all(any(map(shown, witnesses)) for witnesses in call.witnesses):
+                values = self._ask(Call(visible=scope.visible()), None)
+                values = values[:wanted]
+                break
+            complete = len(values) == call.count
+            values = list(filter(shown, values))[:wanted] if wanted else values
+            if complete or len(values) == wanted:
+                break
+        return as_keys(self.column, values)
+
+    def typed(self, keys: Keys) -> Keys:
+        """Return those of the keys whose rows match the words as typed."""
+        literal = set(as_keys(self.column, self._ask(Call({"strength": 0}), None)))
+        return [key for key in keys if key in literal]
+
+    def _ask(self, call: Call, limit: int | None) -> list[Any]:
+        with current_call.set(call):
+            return self.whoosheer.search(**self.arguments, values_of=self.name, limit=limit)
+
+
+def key_of(whoosheer: Any) -> tuple[str, Any]:
+    """Return the index's unique field, and the column whose values it holds."""
+    for name, kind in reversed(whoosheer.schema.items()):
+        for model in whoosheer.models if kind.unique else ():
+            prefix = (
+                "" if hasattr(whoosheer, "_is_model_whoosheer") else f"{model.__name__.lower()}_"
+            )
+            if name.startswith(prefix):
+                return name, getattr(model, name.removeprefix(prefix))
+    raise HypergeoError(f"{whoosheer.__name__} needs a unique field named <model>_<column>.")
