@@ -1,6 +1,7 @@
 import pytest
 
-from hypergeo_whoosh.core.labels.names import lower_in_place, whole_name
+from hypergeo_whoosh.core.labels.names import whole_name
+from hypergeo_whoosh.core.labels.usage import bare
 
 COAST = [
     "The coves of the Costa Brava are small.",
@@ -12,7 +13,7 @@ OIL = ["Fry it in olive oil first.", "Good olive oil is green.", "They sell oliv
 
 
 def name(word, texts):
-    return whole_name(word, [(text, lower_in_place(text)) for text in texts], lambda _: True)
+    return whole_name(word, [(text, bare(text)) for text in texts], bool, bool)
 
 
 @pytest.mark.parametrize(

@@ -133,11 +133,10 @@ class Atlas:
     def labels(self, groups: Ints, count: int = 3) -> list[list[str]]:
         """Return the words and names that set each group of nodes apart.
 
-        `groups` has each node's group, or -1 for none.
+        `groups` has each node's group, or -1 for none. A group's first label is its name, which
+        no other group has.
         """
-        groups = np.asarray(groups)
-        ranked = enumerate(self._labeller.words(groups, count))
-        return [self._labeller.labels(words, groups, group, count) for group, words in ranked]
+        return self._labeller.all_labels(np.asarray(groups), count)
 
     def words(self) -> list[Word]:
         """Return the words of the allowed documents, those that best name a topic first."""

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from hypergeo_whoosh.core.labels.usage import bare
 from hypergeo_whoosh.core.text.stopwords import FUNCTION_WORDS
 
 _REACH = 3  # Words on either side.
@@ -35,10 +36,16 @@ class _Use(NamedTuple):
         return "".join([*self.sides[0][:left][::-1], self.word, *self.sides[1][:right]])
 
 
-def whole_name(word: str, texts: Sequence[tuple[str, str]], known: Callable[[str], bool]) -> str:
+def whole_name(
+    word: str,
+    texts: Sequence[tuple[str, str]],
+    known: Callable[[str], bool],
+    may_show: Callable[[str], bool],
+) -> str:
     """Return a lower-case `word` as `texts` write it, with the words that usually come with it.
 
-    Each text is given as written and in lower case. `known` tells if a word carries meaning.
+    Each text is given as written, and `bare`. `known` tells if a word carries meaning, and
+    `may_show` if a name may be shown.
     The result is empty for a word that is only the start of many names.
     """
     uses = [
@@ -66,16 +73,18 @@ def whole_name(word: str, texts: Sequence[tuple[str, str]], known: Callable[[str
             return ""
         phrases = [use.phrase(0, end) for use, end in zip(uses, ends, strict=True)]
     name = Counter(phrases).most_common(1)[0][0]
-    if len(name) > _LONGEST:
-        name = agreeing[0].word
+    if len(name) > _LONGEST or not may_show(name):
+        return agreeing[0].word if proper else word
     return name if proper or any(reach) else word
 
 
-def _uses(word: str, number: int, text: str, lowered: str) -> Iterator[_Use]:
-    end = 0
-    while (start := lowered.find(word, end)) >= 0:
+def _uses(word: str, number: int, text: str, plain: str) -> Iterator[_Use]:
+    end, sought = 0, bare(word)
+    while (start := plain.find(sought, end)) >= 0:
         end = start + len(word)
         if text[start - 1 : start].isalnum() or text[end : end + 1].isalnum():
+            continue
+        if lower_in_place(text[start:end]) != word:  # The same letters with other accents.
             continue
         backwards = text[max(0, start - 60) : start][::-1]
         sides = [step[::-1] for step in _steps(backwards)], _steps(text[end : end + 60])
