@@ -6,6 +6,8 @@ from contextlib import suppress
 from typing import Any
 
 from hypergeo_whoosh.cli.common import add_verb, note, open_geo, print_json, safe
+lazy from hypergeo_whoosh.exports import export_index
+lazy from hypergeo_whoosh.exports.synonyms import relatives_by_word, solr_rules
 
 
 def add_commands(subparsers: Any) -> None:
@@ -33,6 +35,11 @@ def add_commands(subparsers: Any) -> None:
         metavar="W",
         help="leave out weaker relatives; from 0 (the default) to 1",
     )
+    parser.add_argument(
+        "--no-weights",
+        action="store_true",
+        help="write inn for inn|0.5, as Elasticsearch and OpenSearch need",
+    )
 
 
 def _weight(text: str) -> float:
@@ -46,8 +53,6 @@ def _export_index(args: argparse.Namespace) -> None:
     """Write a copy of the index in which wcm and dm_node are real fields, so that plain Whoosh
     can filter and facet on them. Nothing is ever overwritten.
     """
-    from hypergeo_whoosh.exports import export_index
-
     documents = export_index(open_geo(args), args.out)
     if args.json:
         print_json({"documents": documents, "directory": args.out})
@@ -56,11 +61,9 @@ def _export_index(args: argparse.Namespace) -> None:
 
 
 def _export_synonyms(args: argparse.Namespace) -> None:
-    """Print the learned relatives, with blocks and pins applied, in the synonym format of Solr,
-    Elasticsearch and OpenSearch. With --json, print their weights too.
+    """Print the learned relatives, with blocks and pins applied, as a Solr synonym file with
+    weights. Each spelling of a word has its rule.
     """
-    from hypergeo_whoosh.exports.synonyms import relatives_by_word, solr_rules
-
     words = relatives_by_word(open_geo(args), args.min_weight)
     if not words:
         note("No word has a relative that strong.")
@@ -68,4 +71,5 @@ def _export_synonyms(args: argparse.Namespace) -> None:
         print_json({word: dict(relatives) for word, relatives in words.items()})
     else:
         # The engines read UTF-8, whatever the terminal's locale.
-        sys.stdout.buffer.writelines(rule.encode() for rule in solr_rules(words.items()))
+        rules = solr_rules(words.items(), not args.no_weights)
+        sys.stdout.buffer.writelines(rule.encode() for rule in rules)

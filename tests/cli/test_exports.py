@@ -14,6 +14,8 @@ def test_export_index_writes_once(run, example_dir, pages, tmp_path):
 
 def test_export_synonyms_prints_the_file_or_the_weights(run, example_dir, geo):
     assert run("export-synonyms", example_dir).out == export_synonyms(geo)
+    assert "|0." in export_synonyms(geo)
+    assert "|" not in run("export-synonyms", example_dir, "--no-weights").out
     words = run("export-synonyms", example_dir, "--min-weight", 0.4, "--json").json
     assert min(weight for relatives in words.values() for weight in relatives.values()) >= 0.4
 

@@ -151,8 +151,7 @@ def test_an_untrained_index_is_refused(source, tmp_path):
         export_index(hg.attach(source.ix, model_dir=tmp_path), tmp_path / "out")
 
 
-def test_our_analyzer_is_kept_and_new_documents_are_placed(pages, tmp_path, monkeypatch):
-    monkeypatch.setattr("hypergeo_whoosh.adapter.index.snapshot.PLACED_IN_SEARCH", 0)
+def test_our_analyzer_is_kept_and_new_documents_are_placed(pages, tmp_path):
     schema = fields.Schema(id=fields.ID(stored=True), text=fields.TEXT(hg.HypergeoAnalyzer()))
     ix = index.create_in(str(tmp_path), schema)
     with ix.writer() as writer:

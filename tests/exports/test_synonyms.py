@@ -28,7 +28,7 @@ def read_solr(text):
 
 
 def test_each_word_maps_to_itself_and_its_relatives(geo):
-    rules = read_solr(export_synonyms(geo))
+    rules = read_solr(export_synonyms(geo, weights=False))
     with geo.searcher() as s:
         assert rules["beach"] == ["beach", *(word for word, _ in s.related("beach"))]
         assert rules.keys() == {word for word, relatives in s.synonyms() if relatives}
@@ -38,7 +38,7 @@ def test_blocks_and_pins_apply(example_dir, tmp_path):
     geo = hg.attach(shutil.copytree(example_dir, tmp_path / "copy"))
     geo.block("beach")
     geo.pin("castle", "ferry")
-    rules = read_solr(export_synonyms(geo))
+    rules = read_solr(export_synonyms(geo, weights=False))
     assert "beach" not in rules
     assert "ferry" in rules["castle"]
 
@@ -48,13 +48,18 @@ def test_any_word_comes_back_as_it_went_in():
     for _ in range(500):
         words = list({"".join(rng.choices("a,=>#\\é", k=rng.randint(1, 5))): 0 for _ in "123"})
         if len(words) > 1:
-            text = "".join(solr_rules([(words[0], [(word, 1.0) for word in words[1:]])]))
+            text = "".join(solr_rules([(words[0], [(word, 1.0) for word in words[1:]])], True))
             assert read_solr(text) == {words[0]: words}
 
 
 def test_a_word_cannot_start_a_new_rule():
     entries = [("a\nb => c", [("d\r", 1.0), ("\x00", 1.0)]), ("\n", [("e", 1.0)])]
-    assert read_solr("".join(solr_rules(entries))) == {"a b => c": ["a b => c", "d"]}
+    assert read_solr("".join(solr_rules(entries, True))) == {"a b => c": ["a b => c", "d"]}
+
+
+def test_a_weight_follows_its_word_and_no_word_can_forge_one():
+    relatives = [("flat screen", 1.0), ("set|9", 0.25), ("none", 0.0), ("tv", 0.5)]
+    assert list(solr_rules([("tv", relatives)], True)) == ["tv => tv, flat screen, set 9|0.25\n"]
 
 
 def test_an_untrained_index_is_refused(example_dir, tmp_path):

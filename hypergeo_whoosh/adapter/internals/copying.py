@@ -13,12 +13,20 @@ from itertools import takewhile
 from typing import Any
 
 from whoosh.codec.whoosh3 import W3Codec, W3TermInfo
+from whoosh.fields import Schema
 from whoosh.filedb.filetables import OrderedHashReader, OrderedHashWriter
 from whoosh.system import pack_uint, pack_ushort
 
 from hypergeo_whoosh.errors import HypergeoError
 
-_Terms = Iterator[tuple[bytes, bytes]]  # A term, and where its postings are.
+type _Terms = Iterator[tuple[bytes, bytes]]  # A term, and where its postings are.
+
+
+def with_fields(source: Schema, added: Mapping[str, Any]) -> Schema:
+    """Whoosh's `Schema.copy` drops glob fields, and fails on spelling fields."""
+    schema = copy.copy(source)
+    schema._fields = source._fields | dict(added)
+    return schema
 
 
 def copy_segment(leaf: Any, storage: Any, added: Mapping[str, Any]) -> Any:
@@ -36,7 +44,7 @@ def copy_segment(leaf: Any, storage: Any, added: Mapping[str, Any]) -> Any:
         closing(OrderedHashReader(source.open_file(terms), source.file_length(terms))) as old,
         closing(OrderedHashWriter(storage.create_file(terms))) as new,
     ):
-        # Whoosh merges segments' terms on the understanding that fields are in order of name.
+        # Whoosh merges terms wrongly unless the fields are numbered in order of name.
         names = sorted({*old.extras["fieldmap"], *added})
         new.extras["fieldmap"] = {name: number for number, name in enumerate(names)}
         for number, name in enumerate(names):
