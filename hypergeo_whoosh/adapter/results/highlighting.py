@@ -49,8 +49,12 @@ class Highlighter(highlight.Highlighter):
         **options: Any,
     ) -> Any:
         results, given = hitobj.results, vars(self)
-        if text is None and fieldname in hitobj:
-            text = hitobj[fieldname]
+        if (
+            text is None
+            and (text := hitobj.fields().get(fieldname)) is None
+            and fieldname in hitobj
+        ):
+            text = hitobj[fieldname]  # From a column.
         # Whoosh's forks have options of their own.
         if any(options.values()) or not (isinstance(text, str) and hasattr(results, "marker")):
             return super().highlight_hit(hitobj, fieldname, text, top, minscore, **options)
@@ -76,7 +80,8 @@ class Highlighter(highlight.Highlighter):
         """Write what Whoosh's default formatter would, without its tokens and fragments."""
         classes, shown = self._classes, []
         for at, end, marks in sorted(excerpts):
-            plain = escape(text[at:end], quote=False) == text[at:end]
+            whole = text[at:end]
+            plain = "<" not in whole and ">" not in whole and "&" not in whole
             html = ""
             for first, last in marks:
                 before, word = text[at:first], text[first:last]
@@ -93,7 +98,7 @@ class Highlighter(highlight.Highlighter):
     ) -> list[highlight.Fragment]:
         """Cut and score as the application asked. Whoosh's scorer is made to favour typed words."""
         sought, fragmenter = marker.sought, self.fragmenter
-        typed = {term for word in sought.rounds[0] for term in sought.forms[word]}
+        typed = set(sought.leading)
         favouring = self.scorer is _USUAL_SCORER and len(typed) < len(sought.numbers)
 
         def score(fragment: highlight.Fragment) -> float:

@@ -1,5 +1,6 @@
 """Which words of a query to mark in a field, and the excerpts of a text that show them best."""
 
+from itertools import count
 from math import log
 
 from whoosh import query
@@ -7,8 +8,17 @@ from whoosh import query
 from hypergeo_whoosh.adapter.index.snapshot import Snapshot
 from hypergeo_whoosh.adapter.query.queries import asked_for
 from hypergeo_whoosh.adapter.query.terms import typed_and_related
-from hypergeo_whoosh.adapter.results.finding import Memory, Sought, finder
-from hypergeo_whoosh.core.text.excerpts import LENGTH, Passage, Span, around, best_meeting, merged
+from hypergeo_whoosh.adapter.results.finders import Sought, finder
+from hypergeo_whoosh.adapter.results.memories import Memory
+from hypergeo_whoosh.core.text.excerpts import (
+    LENGTH,
+    Mention,
+    Passage,
+    Span,
+    around,
+    best_meeting,
+    merged,
+)
 
 type Excerpt = tuple[int, int, list[Span]]  # Its start, its end and its marks.
 
@@ -27,6 +37,7 @@ class Marker:
         memory = snapshot.shared.latest(f"tokens {fieldname}", oldest, lambda: Memory(analyzer))
         self.q, self.sought = q, _sought(snapshot, q, fieldname)
         self._finder = finder(memory, self.sought)
+        self._lone = len(set(self.sought.leading.values())) == 1  # It can meet no other word.
 
     def marks(self, text: str, start: int, end: int) -> list[Span]:
         return merged(self._finder.mentions(text, start, end)) if self.sought.numbers else []
@@ -36,29 +47,34 @@ class Marker:
         terms = (term for _, _, term in self._finder.memory[marked] if term in self.sought.numbers)
         return next(terms, marked)
 
-    def excerpts(self, text: str, count: int) -> list[Excerpt]:
-        """Return up to `count` excerpts with marks, the best first. They do not overlap."""
+    def excerpts(self, text: str, top: int) -> list[Excerpt]:
+        """Return up to `top` excerpts with marks, the best first. They do not overlap."""
+        sought, finder = self.sought, self._finder
         excerpts: list[Excerpt] = []
-        length = LENGTH if count < 2 else max(LENGTH // count, _SHORTEST)
-        for words in self.sought.rounds:
-            if len(excerpts) >= count or not words:
-                continue
-            mentions = self._finder.leads(text, words, count > 1)
-            while len(excerpts) < count:
-                for start, end, _ in excerpts:
-                    mentions = [each for each in mentions if each[1] <= start or each[0] >= end]
-                if not mentions:
-                    break
-                first, last = best_meeting(mentions, self.sought.weights)
-                floor, ceiling = 0, len(text)
-                for start, end, _ in excerpts:
-                    if end <= first:
-                        floor = max(floor, end)
-                    else:
-                        ceiling = min(ceiling, start)
-                start, end = around(text, (first, min(last, ceiling)), length, floor, ceiling)
-                excerpts.append((start, end, self.marks(text, start, end)))
+        if sought.leading:
+            self._add(excerpts, text, finder.leads(text, self._lone and top == 1), top)
+        if len(excerpts) < top and len(sought.leading) < len(sought.numbers):
+            self._add(excerpts, text, finder.mentions(text, 0, len(text)), top)
         return excerpts
+
+    def _add(self, excerpts: list[Excerpt], text: str, mentions: list[Mention], top: int) -> None:
+        length = LENGTH if top < 2 else max(LENGTH // top, _SHORTEST)
+        fresh = excerpts[:]
+        while len(excerpts) < top:
+            for start, end, _ in fresh:
+                mentions = [each for each in mentions if each[1] <= start or each[0] >= end]
+            if not mentions:
+                return
+            first, last = best_meeting(mentions, self.sought.weights)
+            floor, ceiling = 0, len(text)
+            for start, end, _ in excerpts:
+                if end <= first:
+                    floor = max(floor, end)
+                else:
+                    ceiling = min(ceiling, start)
+            start, end = around(text, (first, min(last, ceiling)), length, floor, ceiling)
+            fresh = [(start, end, merged(self._finder.mentions(text, start, end)))]
+            excerpts += fresh
 
     def passage(self, text: str) -> Passage:
         """Return the best excerpt, or the opening of a text that has none of the words."""
@@ -76,13 +92,11 @@ def _sought(snapshot: Snapshot, q: query.Query, fieldname: str) -> Sought:
         for terms in typed_and_related(snapshot, q)
     )
     forms, weights = _words(snapshot, fieldname, _in_order(typed, q))
-    rarest = sorted(range(len(forms)), key=weights.__getitem__, reverse=True)
-    leading = [w for w in rarest if weights[w] > _STOP_WEIGHT or len(forms) <= _FEW_WORDS]
-    others = [*range(len(forms), len(forms) + len(related)), *rarest[len(leading) :]]
-    forms += ([term] for term in related)
-    weights += [1.0] * len(related)
-    numbers = {term: number for number, terms in enumerate(forms) for term in terms}
-    return Sought(numbers, forms, weights, (leading, others))
+    numbers = {term: word for word, terms in enumerate(forms) for term in terms}
+    least = _STOP_WEIGHT if len(forms) > _FEW_WORDS and max(weights) > _STOP_WEIGHT else 0
+    leading = {term: word for term, word in numbers.items() if weights[word] > least}
+    numbers.update(zip(related, count(len(forms)), strict=False))
+    return Sought(numbers, leading, weights + [1.0] * len(related))
 
 
 def _in_order(terms: list[str], q: query.Query) -> list[str]:
@@ -107,7 +121,7 @@ def _words(
     thesaurus = snapshot.thesauri.get(fieldname)
     if thesaurus is None:
         frequencies = (snapshot.reader.doc_frequency(fieldname, term) for term in terms)
-        weights = [1 + log((snapshot.size + 1) / (count + 1)) for count in frequencies]
+        weights = [1 + log((snapshot.size + 1) / (each + 1)) for each in frequencies]
         return [[term] for term in terms], weights
     vocabulary, weights = thesaurus.vocabulary, []
     forms: dict[int | str, list[str]] = {}
