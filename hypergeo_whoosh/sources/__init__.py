@@ -3,7 +3,7 @@
 lazy from hypergeo_whoosh.sources.documents import Document, ReadOptions, Skip
 lazy from hypergeo_whoosh.sources.indexer import IndexReport, index_sources
 lazy from hypergeo_whoosh.sources.places import OUTLINE_FIELD, Place, locate
-lazy from hypergeo_whoosh.sources.ranges import column_range
+lazy from hypergeo_whoosh.sources.ranges import column_order, column_range
 lazy from hypergeo_whoosh.sources.reading import read_sources
 
 __all__ = [
@@ -13,6 +13,7 @@ __all__ = [
     "Place",
     "ReadOptions",
     "Skip",
+    "column_order",
     "column_range",
     "index_sources",
     "locate",

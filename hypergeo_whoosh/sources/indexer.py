@@ -21,7 +21,7 @@ from hypergeo_whoosh.sources.documents import Document, ReadOptions, Setback, Sk
 from hypergeo_whoosh.sources.files import File, StrPath, absolute_paths, find_files, path_text
 from hypergeo_whoosh.sources.reading import read_files
 from hypergeo_whoosh.sources.schema import open_or_create
-from hypergeo_whoosh.sources.writer import Writer
+from hypergeo_whoosh.sources.writer import Writer, segment_sizes
 
 Progress = Callable[[int, int, int], None]  # Files read, files to read, documents read.
 
@@ -72,7 +72,7 @@ def index_sources(
     stamps_file = directory / f"hypergeo-{indexname}.sources"
     try:
         with ix.reader() as reader:
-            run = _Run(writer, reader, _load_stamps(stamps_file, writer.segments, reader), options)
+            run = _Run(writer, reader, _load_stamps(stamps_file, reader), options)
             run.scan(roots, directory, prune)
             run.read(progress)
             report = run.report()
@@ -83,8 +83,8 @@ def index_sources(
             writer.abandon()
     # If another writer has got in already, the stamps would vouch for an index they never saw.
     if ix.latest_generation() <= writer.generation:
-        with stamps_file.open("w") as file:
-            json.dump([_state(ix._segments()), run.stamps], file)
+        with ix.reader() as reader, stamps_file.open("w") as file:
+            json.dump([segment_sizes(reader), run.stamps], file)
     return report
 
 
@@ -178,14 +178,10 @@ class _Run:
         return list(self.reader.postings(fieldname, text).all_ids())
 
 
-def _state(segments: list[Any]) -> list[str]:
-    return [f"{segment.segment_id()} {segment.doc_count()}" for segment in segments]
-
-
-def _load_stamps(path: Path, segments: list[Any], reader: Any) -> _Stamps:
+def _load_stamps(path: Path, reader: Any) -> _Stamps:
     """Return the stamps: blank ones if they are damaged or the index has changed without them."""
     with suppress(OSError, ValueError, TypeError):
         state, stamps = json.loads(path.read_bytes())
-        if state == _state(segments):
+        if state == segment_sizes(reader):
             return dict(stamps)
     return dict.fromkeys(reader.field_terms("path"), _UNREAD)

@@ -1,4 +1,4 @@
-"""Ranges over a column of numbers or dates, in whichever spelling its table uses.
+"""Ranges and order in a column of numbers or dates, in whichever spelling its table uses.
 
 A column is indexed as text, so that each value is found as it was written. Its type is that of
 the spellings which can read all its values: one "12,5" settles what "1.234" means, and one
@@ -22,7 +22,7 @@ type _Value = tuple[Any, ...]
 type _Spelling = Callable[[str], _Value | None]
 
 _CURRENCY = r"[a-z]{0,2}[$£¥€₹₩₽₺₪]"
-_QUANTITY = re.compile(rf"(?:[-+−.,]|{_CURRENCY} ?)*\d")
+_QUANTITY = re.compile(rf"(?:[-+−.,]|(?:{_CURRENCY}|eur|usd|gbp|chf) ?)*\d")
 _AMOUNT = re.compile(
     rf"(?P<sign>[-+−]?)(?P<before>{_CURRENCY}|[a-z]{{3}}(?= ))? ?(?P<late_sign>[-−]?)"
     r"(?P<digits>[.,]?\d(?:[\d.,'’ ]*\d)?\.?(?:e[-+]?\d{1,3})?) ?(?P<after>[^\d\s.,()-]*)"
@@ -50,13 +50,9 @@ def column_range(q: query.TermRange, reader: Any) -> query.Query:
     depends on a guess between two, the error names a value and the cause.
     """
     bounds = [bound for bound in (q.start, q.end) if bound]
-    if not any(_QUANTITY.match(bound) or _date("mdy", bound) for bound in bounds):
+    if not any(map(_is_quantity, bounds)):
         return q
-    terms = [  # A value such as "n/a" is in no range.
-        term
-        for term in reader.field_terms(q.fieldname)
-        if re.search(r"\d", term) and reader.postings(q.fieldname, term).is_active()
-    ]
+    terms = _terms(q.fieldname, reader)
     answers = {}
     for name, values in _readings(q.fieldname, terms, reader).items():
         read = partial(_bound, _SPELLINGS[name], _STANDARDS[name.split()[0]])
@@ -81,6 +77,35 @@ def column_range(q: query.TermRange, reader: Any) -> query.Query:
     return query.Or([query.Term(q.fieldname, term) for term in sorted(inside) or ["\0"]])
 
 
+def column_order(fieldname: str, reader: Any) -> list[str]:
+    """Return a text field's numbers or dates in ascending order, or [] if it holds words."""
+    terms = _terms(fieldname, reader)
+    if 2 * sum(map(_is_quantity, terms)) <= len(terms):
+        return []
+    readings = _readings(fieldname, terms, reader)
+    _check_units(fieldname, terms, [])
+    (name, order), *others = ((n, sorted(v, key=v.__getitem__)) for n, v in readings.items())
+    for other, rival in others:
+        if rival != order:
+            raise HypergeoError(
+                f"{fieldname} may hold {name} or {other}, so its order is unknown. "
+                "Write the table's values like 1234.5 or 2024-01-31."
+            )
+    return order
+
+
+def _is_quantity(text: str) -> bool:
+    return bool(_QUANTITY.match(text) or _date("mdy", text))
+
+
+def _terms(fieldname: str, reader: Any) -> list[str]:
+    """Return the values that live documents hold, apart from those like "n/a" with no digit."""
+    terms = [term for term in reader.field_terms(fieldname) if re.search(r"\d", term)]
+    if not reader.has_deletions():
+        return terms
+    return [term for term in terms if reader.postings(fieldname, term).is_active()]
+
+
 def _readings(fieldname: str, terms: Sequence[str], reader: Any) -> dict[str, dict[str, _Value]]:
     """Return the column's values under each spelling that can read them all."""
     readings, furthest = {}, 0
@@ -97,7 +122,7 @@ def _readings(fieldname: str, terms: Sequence[str], reader: Any) -> dict[str, di
     if not readings:
         rest = f", unlike {terms[furthest - 1]!r}" if furthest else ""
         raise HypergeoError(
-            f"A range needs numbers or dates in one spelling, but {fieldname} holds "
+            f"Comparing needs numbers or dates in one spelling, but {fieldname} holds "
             f"{terms[furthest]!r}{rest}. Write them like 1234.5 or 2024-01-31 in the table."
         )
     # JSON and spreadsheets tell numbers from text, and 1.234 is then no thousand.
@@ -120,7 +145,9 @@ def _check_units(fieldname: str, terms: Sequence[str], bounds: Sequence[str]) ->
         examples.pop("", None)
     if len(examples) > 1:
         first, second, *_ = examples.values()
-        raise HypergeoError(f"A range over {fieldname} cannot compare {first!r} with {second!r}.")
+        raise HypergeoError(
+            f"{fieldname} needs one unit: we cannot compare {first!r} with {second!r}."
+        )
 
 
 def _bound(spelling: _Spelling, standard: _Spelling, text: str) -> _Value | None:

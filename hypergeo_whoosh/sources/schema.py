@@ -10,6 +10,7 @@ from whoosh.filedb.filestore import FileStorage
 from hypergeo_whoosh import HypergeoAnalyzer
 from hypergeo_whoosh.errors import HypergeoError
 from hypergeo_whoosh.sources.columns import as_text
+from hypergeo_whoosh.sources.places import OUTLINE_FIELD
 
 _SEPARATOR = "\x1f"  # Between the values of a list, each of which is a term.
 _LONGEST_TERM = 2000  # A longer value is stored, but nobody will type it into a filter.
@@ -31,7 +32,7 @@ def open_or_create(directory: Path, name: str, language: str | None) -> index.Fi
                 f"{directory} holds an index that 'hypergeo index' did not create. Choose another "
                 "directory, or use 'hypergeo train' to learn from it as it is."
             )
-        if language and ix.schema["text"].analyzer != analyzer:
+        if language and ix.schema["text"].analyzer.language != analyzer.language:
             raise HypergeoError(
                 f"The index in {directory} is in {ix.schema['text'].analyzer.language}. "
                 f"Choose another directory for one in {analyzer.language}."
@@ -57,13 +58,15 @@ def is_ours(schema: fields.Schema) -> bool:
     return "path" in schema and hasattr(schema["path"], "hypergeo_sources")
 
 
-def column_field() -> fields.FieldType:
-    """Return the field for a table's other columns: whole values, in any letter case."""
+def new_field(name: str) -> fields.FieldType:
+    """Return the field for an outline, or for a table's column: whole values, in any case."""
+    if name == OUTLINE_FIELD:
+        return fields.STORED()
     whole_values = analysis.RegexTokenizer(f"[^{_SEPARATOR}]+") | analysis.LowercaseFilter()
     return fields.KEYWORD(stored=True, analyzer=whole_values)
 
 
 def column_text(value: Any) -> str:
-    """Return a cell as the text that `column_field` indexes."""
+    """Return a cell as the text that its column's field indexes."""
     terms = (" ".join(as_text(v).split()) for v in (value if isinstance(value, list) else [value]))
     return _SEPARATOR.join(term for term in terms if len(term) <= _LONGEST_TERM)

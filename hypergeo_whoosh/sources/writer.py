@@ -3,15 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import repeat
 from typing import Any
 
 from whoosh import fields, formats
+from whoosh.filedb.filestore import FileStorage
 from whoosh.writing import PostingPool, SegmentWriter
 
 from hypergeo_whoosh.sources.documents import Document
-from hypergeo_whoosh.sources.schema import column_field, column_text
+from hypergeo_whoosh.sources.schema import column_text, new_field
 
 _POSTINGS_IN_MEMORY = 200_000  # About 30 MB; the rest wait on disk.
 
@@ -20,37 +21,25 @@ class Writer(SegmentWriter):
     def __init__(self, ix: Any) -> None:
         super().__init__(ix)
         self._ix = ix
-        self.pool = _TermPool(self._tempstorage, self.newsegment)
+        self.pool = _TermPool(_Spills(self.temp_storage().folder), self.newsegment)
+        self._prose = [field for field in self.schema if isinstance(field, fields.TEXT)]
+        for field in self._prose:
+            field.index = partial(_postings, field)
 
     def add(self, document: Document) -> None:
         """Add a document, and a field for each column that is new to the index."""
-        self.perdocwriter.start_doc(self.docnum)
-        for name, value in sorted(document.items()):
+        values = dict(document)
+        for name, value in document.items():
             if name not in self.schema:
-                self.schema.add(name, column_field())  # `add_field` refuses after a document.
-            field, length = self.schema[name], 0
-            if isinstance(field, fields.TEXT):
-                length = self._add_prose(name, field, value)
-            else:
-                text = value if isinstance(field, fields.ID) else column_text(value)
-                for term, _, weight, payload in field.index(text):
-                    self.pool.add((name, term, self.docnum, weight, payload))
-            self.perdocwriter.add_field(name, field, value, length)
-        self.perdocwriter.finish_doc()
-        self.docnum += 1
-        self._added = True
+                self.schema.add(name, new_field(name))  # `add_field` refuses after a document.
+            if isinstance(self.schema[name], fields.KEYWORD):
+                values |= {name: column_text(value), f"_stored_{name}": value}
+        self.add_document(**values)
 
-    def _add_prose(self, name: str, field: fields.TEXT, text: str) -> int:
-        terms = field.analyzer.terms(text)
-        places = defaultdict(list)
-        for position, term in enumerate(terms):
-            places[term].append(position)
-        add, docnum = self.pool.add, self.docnum
-        for term, positions in places.items():
-            count = len(positions)
-            payload = _one_position(positions[0]) if count == 1 else field.format.encode(positions)
-            add((name, term.encode(), docnum, count, payload))
-        return len(terms)
+    def commit(self) -> None:
+        for field in self._prose:
+            del field.index  # The commit pickles the schema, which must not hold our shortcut.
+        super().commit()
 
     def per_document_reader(self) -> Any:
         """A commit asks this reader for a field's length at every posting, so read each once."""
@@ -66,9 +55,25 @@ class Writer(SegmentWriter):
             self.cancel()
         except Exception:  # A commit that broke off leaves the writer half closed.
             self.writelock.release()
-        if self.newsegment.segment_id() not in [s.segment_id() for s in self._ix._segments()]:
+        with self._ix.reader() as reader:
+            committed = self.newsegment.segment_id() in segment_sizes(reader)
+        if not committed:
             for name in self.newsegment.list_files(self.storage):
                 self.storage.delete_file(name)
+
+
+def segment_sizes(reader: Any) -> dict[str, int]:
+    """Return the number of documents in each segment, which tells one commit from another."""
+    leaves = (leaf for leaf, _ in reader.leaf_readers() if leaf.doc_count_all())
+    return {leaf.segment().segment_id(): leaf.doc_count() for leaf in leaves}
+
+
+def _postings(field: fields.TEXT, text: str) -> Iterator[tuple[bytes, int, int, bytes]]:
+    """Yield what `field.index` does, without making a token of each word."""
+    for term, positions in field.analyzer.positions(text).items():
+        count = len(positions)
+        payload = _one_position(positions[0]) if count == 1 else field.format.encode(positions)
+        yield term.encode(), count, count, payload
 
 
 @lru_cache(10_000)
@@ -97,10 +102,12 @@ class _TermPool(PostingPool):
         for (fieldname, term), flat in self.items():
             yield from zip(repeat(fieldname), repeat(term), flat[::3], flat[1::3], flat[2::3])
 
-    def _remove_run(self, path: str) -> None:
-        with suppress(FileNotFoundError):  # An interrupted commit has removed the whole folder.
-            super()._remove_run(path)
-
     def _gather(self) -> None:
         self.current = list(self._terms.items())
         self._terms.clear()
+
+
+class _Spills(FileStorage):
+    def delete_file(self, name: str) -> None:
+        with suppress(FileNotFoundError):  # An interrupted commit has removed the whole folder.
+            super().delete_file(name)

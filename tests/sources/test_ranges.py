@@ -4,7 +4,7 @@ import pytest
 from whoosh import index, qparser
 
 from hypergeo_whoosh import HypergeoError
-from hypergeo_whoosh.sources import column_range, index_sources
+from hypergeo_whoosh.sources import column_order, column_range, index_sources
 
 
 @pytest.fixture
@@ -77,3 +77,13 @@ def test_a_value_that_has_been_put_right_is_forgotten(select):
     with pytest.raises(HypergeoError):
         select([*values, "2.5", "1,5"], ">18")
     assert select([*values, "2.5"], ">18") == ["19"]
+
+
+def test_a_column_is_ordered_by_its_values_unless_that_needs_a_guess(save, tmp_path):
+    table = "text;price;code;day\na;1.200,5;x9;01/02/2024\nb;n/a;x10;02/01/2024\nc;30;x2;\n"
+    index_sources(tmp_path / "index", save("a.csv", table))
+    with index.open_dir(tmp_path / "index").reader() as reader:
+        assert column_order("price", reader) == ["30", "1.200,5"]
+        assert column_order("code", reader) == []
+        with pytest.raises(HypergeoError, match="order is unknown"):
+            column_order("day", reader)
