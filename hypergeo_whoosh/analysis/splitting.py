@@ -1,0 +1,166 @@
+"""Where a run of characters falls apart.
+
+A *run* is what stands between spaces and punctuation: `--dry-run`, `os.path.join`, `isn't`.
+Hyphens, dots and the like cut it into *segments*, and underscores cut those into *words*. Each
+word takes up one position. Capitals and digits mark its *parts*, which share that position, so
+that "JavaScript" and "javascript" make the same phrases.
+"""
+
+import re
+from functools import cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from hypergeo_whoosh.analysis.reading import LONGEST_WORD, Purpose, marks
+
+APOSTROPHES = "'’‘ʼ`´′"
+HYPHENS = "-‐‑"
+
+# The scripts that put no spaces between words (Korean, none before a particle).
+_UNSPACED = (
+    "\u0e01-\u0e4e\u0e81-\u0ece\u1780-\u17d3"  # Thai, Lao and Khmer
+    "\u1100-\u11ff\uac00-\ud7a3"  # Hangul
+    "\u3005-\u3007\u3040-\u30ff\uff66-\uff9f"  # Kana
+    "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"  # Han
+)
+# A syllable of decomposed Hangul, or any letter with its marks.
+_LETTER = r"\w[\u1160-\u11ff\uff9e\uff9f]*\W*"
+_JOINERS = f"{HYPHENS}.@&"
+_SEGMENT = re.compile(rf"(?:^\.|[^{_JOINERS}:]|(?<=\d)\.(?=\d))+")
+_NOT_HYPHENS = re.compile("[.@&:_]")
+_WORD = re.compile(r"\.?[^\W_][^_]*")
+INITIALS = re.compile(r"[^\W\d_](?:\.[^\W\d_])+")
+# In a word's shape, where "A" is a capital, "a" another letter and "0" a digit. The first
+# alternative keeps "URLs" and "IPv" whole.
+_PART = re.compile(r"A{2,}a(?!a)|A?a+|A+(?!a)|0+(?:\.0+)*")
+_VERSION = re.compile(r"0+(?:\.0+){2,3}")
+_MOST_PARTS = 10  # A word with more is a hash or a key.
+_MOST_SEGMENTS = 16
+
+
+class Span(NamedTuple):
+    position: int
+    start: int
+    end: int
+
+
+class _Shapes(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        letter = chr(code)
+        if letter in f"{APOSTROPHES}.+#":
+            return letter
+        shape = "A" if letter.isupper() else "0" if letter.isdigit() else "a"
+        return self.setdefault(code, shape if letter.isalnum() else "~")
+
+
+_SHAPES = _Shapes()
+
+
+@cache
+def run_pattern(ascii_only: bool, elides: bool) -> re.Pattern[str]:
+    """Match a run. In a language that `elides`, "l'hôtel" is two, but "O'Brien" is still one."""
+    letter = "[a-zA-Z0-9_]" if ascii_only else rf"[^\Wʼ{_UNSPACED}]"
+    letters = f"{letter}{{1,{LONGEST_WORD}}}+"
+    if not ascii_only:
+        letters += f"(?:[{marks()}]{letter}{{0,{LONGEST_WORD}}}+){{0,{LONGEST_WORD}}}+"
+    before = r"(?<=\b[oO].)" if elides else r"(?<=[^\d_].)"
+    joiner = rf"[{_JOINERS}]|::|[{APOSTROPHES}]{before}(?=[^\W\d_])"
+    joined = f"(?:(?:{joiner}){letters}){{0,{_MOST_SEGMENTS - 1}}}+"
+    tail = r"(?<=[a-zA-Z])(?:\+\+(?![a-zA-Z+])|(?<![a-zA-Z0-9_].)#(?![a-zA-Z_]))"  # C++ and C#
+    # A flag's dashes, or the dot of ".NET", where nothing but a bracket or a quote precedes it.
+    free = r"""(?<![^\s(\[{<"'`“‘|,=/*].)"""
+    lead = rf"-{free}(?:-(?=[a-zA-Z])|(?=[a-zA-Z]\b(?!-)))|\.{free}(?=(?i:net)\b)"
+    # Most runs end at a space, and looking for that first saves a third of the time.
+    run = rf"(?=\S)(?:{lead}|){letters}(?:(?= )|{joined}(?:{tail}|))"
+    if ascii_only:
+        return re.compile(run)
+    return re.compile(rf"{run}|(?=\w)[{_UNSPACED}](?:(?=\w)[{_UNSPACED}]|[{marks()}])*+")
+
+
+def split(run: str, purpose: Purpose) -> tuple[list[Span], list[Span]]:
+    """Return the stretches of a run that become terms, and its words."""
+    if not run.isascii() and re.match(f"[{_UNSPACED}]", run):
+        return _split_unspaced(run, purpose)
+    segments: list[Span] = []
+    words: list[Span] = []
+    for segment in _SEGMENT.finditer(run):
+        first = len(words)
+        for word in _WORD.finditer(run, *segment.span()):
+            words.append(Span(len(words), *word.span()))
+        if len(words) > first:
+            segments.append(Span(first, *segment.span()))
+    if not words:
+        return [], []
+    whole = _joined(segments[0], segments[-1])
+    flags = [whole._replace(start=0)] if run[0] == "-" else []
+    if len(segments) == 1 and not flags and purpose is Purpose.INDEX:
+        return [whole, *words], words
+    texts = [run[start:end] for _, start, end in segments]
+    hyphenated = not _NOT_HYPHENS.search(run)
+    prose = hyphenated and all(map(_is_plain, texts)) and not all(map(str.isdigit, texts))
+    initials = INITIALS.fullmatch(run)
+    code = initials or "@" in run or (hyphenated and not prose)
+    # Pairs let "os.path" find "os.path.join", and "2024-01" find "2024-01-31".
+    pairs = [] if prose or initials else [_joined(*pair) for pair in pairwise(segments)]
+
+    match purpose:
+        case Purpose.INDEX:
+            spans = [*flags, whole, *pairs, *segments, *words]
+        case Purpose.PHRASE:
+            longest = {span.position: span for span in [*words, *segments, *flags]}
+            spans = [*longest.values()]
+        case Purpose.FREE_TEXT:
+            spans = flags + ([whole] if code else [whole, *segments])
+        case _ if flags:
+            spans = flags
+        case _ if prose:
+            # "low-cost" is more often written "low cost", and "e-mail" more often "email".
+            spans = [whole] if len(texts) == 2 and min(map(len, texts)) <= 2 else segments
+        case _:
+            spans = pairs or [whole]
+    return spans, words
+
+
+def is_simple(text: str) -> bool:
+    """Tell whether `text` is a number, or a word with no parts, as nine runs in ten are."""
+    if not text.isascii():
+        return False
+    return (
+        (text[1:].islower() or text.isupper() or len(text) < 2)
+        if text.isalpha()
+        else text.isdigit()
+    )
+
+
+def parts(word: str) -> list[tuple[int, int]]:
+    """Return where the parts of "parseHeader", "KX4410" or "O'Brien" start and end."""
+    if is_simple(word) or word.startswith("."):  # ".NET" is not "net".
+        return []
+    shape = word.translate(_SHAPES)
+    if "~" in shape:  # An accent belongs to its letter.
+        shape = re.sub("([^~])~+", lambda accented: accented[1] * len(accented[0]), shape)
+    found = [part.span() for part in _PART.finditer(shape)]
+    if len(found) > _MOST_PARTS:
+        return []
+    for version in _VERSION.finditer(shape):  # "2.7" finds "2.7.4".
+        dots = [n for n in range(*version.span()) if shape[n] == "."]
+        found += [(version.start(), dot) for dot in dots[1:]]
+    return [(start, end) for start, end in found if end - start > 1]
+
+
+def _split_unspaced(run: str, purpose: Purpose) -> tuple[list[Span], list[Span]]:
+    """With no dictionary, a word is found by each pair of letters in it."""
+    letters = [Span(n, *letter.span()) for n, letter in enumerate(re.finditer(_LETTER, run))]
+    pairs = [_joined(*pair) for pair in pairwise(letters)]
+    if purpose is Purpose.INDEX:
+        return pairs + letters, letters
+    return (pairs + letters[-1:] if purpose is Purpose.PHRASE else pairs or letters), letters
+
+
+def _joined(first: Span, last: Span) -> Span:
+    return Span(first.position, first.start, last.end)
+
+
+def _is_plain(segment: str) -> bool:
+    """Tell the segments of "24-hour" from those of "KX-4410"."""
+    return len(segment) <= 2 if segment.isdigit() else not any(map(str.isdigit, segment))
