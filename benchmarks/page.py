@@ -12,8 +12,9 @@ import re
 import sqlite3
 import statistics
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import closing
+from itertools import chain
 from typing import Any
 
 import tantivy
@@ -115,22 +116,31 @@ def in_turns(engines: list[Engine], texts: list[str]) -> list[float]:
     return [statistics.median(taken) for taken in times]
 
 
-def snippet_hits(collection: corpora.Collection, searcher: Any, search: Any) -> Iterator[bool]:
-    """For each judged page that has all of a query's terms, tell whether its snippet has them."""
+def snippet_shares(collection: corpora.Collection, searcher: Any, search: Any) -> list[float]:
+    """Count the judged pages that have all of a query's terms, and the shares of them that show
+    all in their highlights, all in one excerpt, and the rarest in one excerpt.
+    """
     analyzer = searcher.schema["text"].analyzer
     rows = {row["id"]: number for number, row in enumerate(collection.documents)}
 
     def terms(text: str) -> set[str]:
         return {token.text for token in analyzer(text)}
 
+    def shown(hit: Any, top: int) -> set[str]:
+        return terms(re.sub(r"</?b\b.*?>", " ", hit.highlights("text", top=top)))
+
+    outcomes = []
     for key, text in queries_of(collection).items():
-        right = {rows[doc] for doc, grade in collection.qrels[key].items() if grade > 0}
-        for hit in search(searcher, text, filter=right) if right and terms(text) else ():
-            if terms(text) <= terms(hit["text"]):
-                yield terms(text) <= terms(re.sub("</?b.*?>", "", hit.highlights("text", top=1)))
+        right, typed = {rows[d] for d, grade in collection.qrels[key].items() if grade}, terms(text)
+        for hit in search(searcher, text, filter=right) if right and typed else ():
+            if typed <= terms(hit["text"]):
+                rarest = min(sorted(typed), key=lambda term: searcher.doc_frequency("text", term))
+                one = shown(hit, 1)
+                outcomes.append((typed <= shown(hit, 3), typed <= one, rarest in one))
+    return [len(outcomes), *map(statistics.fmean, zip(*outcomes, strict=True))]
 
 
-def measure(collection: corpora.Collection) -> tuple[list[object], ...]:
+def measure(collection: corpora.Collection) -> tuple[list[list[object]], ...]:
     ix, name = stored_index(collection), collection.name
     parser = qparser.MultifieldParser(FIELDS, ix.schema, group=qparser.OrGroup)
     texts = list(dict.fromkeys(queries_of(collection).values()))[:QUERIES]
@@ -150,11 +160,11 @@ def measure(collection: corpora.Collection) -> tuple[list[object], ...]:
             sorters = [lambda t, s=s, run=run: run(s, t, sortedby=by_title) for s, run in both]
             sorted_ms = in_turns(sorters, texts[:60])
             judged = both if is_judged(collection) else ()
-            shown = [list(snippet_hits(collection, *each)) for each in judged]
+            shown = [snippet_shares(collection, *each) for each in judged]
     return (
-        [name, *ms, ms[1] / ms[0], min(ms[2:]) / ms[0]],
-        [name, *sorted_ms, sorted_ms[1] / sorted_ms[0]],
-        [name, len(shown[0]), *(sum(each) / len(each) for each in shown)] if shown else [],
+        [[name, *ms, ms[1] / ms[0], min(ms[2:]) / ms[0]]],
+        [[name, *sorted_ms, sorted_ms[1] / sorted_ms[0]]],
+        [[name, who, *shares] for who, shares in zip(("Ours", "Whoosh"), shown, strict=False)],
     )
 
 
@@ -166,10 +176,10 @@ def main() -> None:
     tables = {
         "A page (ms)": ["Ours", "Whoosh", "FTS5", "tantivy", "× Whoosh", "× faster of the two"],
         "Sorting by a stored field (ms)": ["Ours", "Whoosh", "× Whoosh"],
-        "Snippets with all the query's words": ["Pages", "Ours", "Whoosh"],
+        "Words shown": ["Engine", "Pages", "All", "All, top=1", "Rarest, top=1"],
     }
     for (title, header), rows in zip(tables.items(), zip(*measured, strict=True), strict=True):
-        reporting.print_table(title, ["Collection", *header], filter(None, rows))
+        reporting.print_table(title, ["Collection", *header], chain(*rows))
     reporting.print_machine()
 
 

@@ -203,3 +203,33 @@ def test_a_word_is_found_in_any_spelling_that_the_analyzer_accepts(words, writte
     text = f"Supper. {FILLER * 9}{'東は晴れです。' * 50} {written} supper. {FILLER * 9}"
     with untrained([text], hg.HypergeoAnalyzer()).searcher() as s:
         assert written in marked(text, s.search_text(f"{words} supper")[0].passage("body").matches)
+
+
+def test_further_excerpts_show_the_words_that_the_first_lacks(s):
+    text = f"Rinse the kayak. {FILLER * 9}" * 4 + "Water is free."
+    assert ">Water<" in s.search_text("rinse kayak water")[0].highlights("body", text, top=2)
+
+
+def test_a_relative_says_more_than_a_stop_word(s):
+    text = f"Come back for supper. {'Sand and sea. ' * 40}One canoe."
+    assert "canoe" in passage(s, "back kayak", text).text
+
+
+@pytest.mark.parametrize(
+    ("words", "written", "shown"),
+    [
+        ("wifi", "Wi-Fi", "Wi-Fi"),
+        ("oquillan", "O’Quillan", "O’Quillan"),
+        ("invoice", "parseInvoiceHeader()", "Invoice"),
+        ("os.path.join", "(os.path.join)", "os.path.join"),
+        ("usa", "U.S.A.", "U.S.A"),
+        ("C++", "C# and C++,", "C++"),
+        ("会议室", "明天的会议室在三楼", "会议室"),
+    ],
+)
+def test_names_and_their_parts_are_marked(words, written, shown):
+    text = f"{FILLER * 9}See {written} there. {FILLER * 9}"
+    with untrained([text], hg.HypergeoAnalyzer()).searcher() as s:
+        results = s.search_text(words)
+        assert marked(text, results[0].passage("body").matches) == [shown]
+        assert marked(text, results.marks("body", text)) == [shown]

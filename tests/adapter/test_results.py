@@ -408,3 +408,19 @@ def test_many_tied_scores_with_a_filter_and_terms_end_in_a_stable_order():
             results = searcher.search(parse(geo, "hotel"), filter={*range(5, 300, 5)}, terms=True)
             assert docnums(results) == [*range(5, 55, 5)]
         assert len(s.search(results.q, filter={*range(5, 300, 5)}, terms=True)) == 59
+
+
+def test_documents_without_a_stored_value_sort_last():
+    schema = fields.Schema(body=fields.TEXT(), rank=fields.STORED())
+    docs = ["hotel", *({"body": "hotel", "rank": rank} for rank in (2, 1, 2))]
+    with trained(schema, docs, segments=2).searcher() as s:
+        for _ in "unpacked", "remembered":
+            results = s.search(query.Every(), sortedby=sorting.StoredFieldFacet("rank"))
+            assert list(results.items()) == [(2, 1), (1, 2), (3, 2), (0, None)]
+
+
+def test_a_copy_keeps_the_correction(s, q):
+    results = s.search(q)
+    assert results.corrected is None
+    results.corrected = "hostel"
+    assert results.copy().corrected == "hostel"

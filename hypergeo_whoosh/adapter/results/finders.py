@@ -14,8 +14,9 @@ from hypergeo_whoosh.core.text import needles
 from hypergeo_whoosh.core.text.excerpts import Mention
 
 _STOCK_WORD = re.compile(r"(?<!\w)(?<!\w\.)\w++(?:\.\w++)*+").match  # Only where a token starts.
-# A word with one of these may be spelt unlike its term: "e-mail", "O’Brien", "café".
-_UNUSUAL = re.compile(r"[-'`\xaa\xad\xb2-\xba\xbc-\u1fff\u200c-\u2011‘’′\u2060-\U0010ffff]\S*")
+# A word with one of these may be spelt unlike its term: "e-mail", "O’Brien", "café", "U.S.".
+_SIGNS = r"-'`.\xaa\xad\xb2-\xba\xbc-\u1fff\u200c-\u2011‘’′\u2060-\U0010ffff"
+_UNUSUAL = re.compile(rf"[{_SIGNS}](?:(?<!\.)|(?=\w\b))\S*")
 
 
 class Sought(NamedTuple):

@@ -79,7 +79,7 @@ class Highlighter(highlight.Highlighter):
     def _html(self, text: str, excerpts: list[Excerpt]) -> str:
         """Write what Whoosh's default formatter would, without its tokens and fragments."""
         classes, shown = self._classes, []
-        for at, end, marks in sorted(excerpts):
+        for at, end, marks in excerpts:
             whole = text[at:end]
             plain = "<" not in whole and ">" not in whole and "&" not in whole
             html = ""
@@ -133,7 +133,7 @@ def _fragment(marker: Marker, text: str, excerpt: Excerpt) -> highlight.Fragment
 def _surroundings(text: str, excerpts: list[Excerpt], reach: int) -> list[tuple[int, int]]:
     """Return the parts of a long text that are worth analysing, in whole words."""
     parts: list[tuple[int, int]] = []
-    for first, last, _ in sorted(excerpts):
+    for first, last, _ in excerpts:
         start = text.rfind(" ", 0, max(0, first - reach)) + 1
         if parts and start <= parts[-1][1]:
             start = parts.pop()[0]

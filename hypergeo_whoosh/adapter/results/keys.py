@@ -6,6 +6,8 @@ Fields, scores and queries are read in bulk. Any other facet answers through its
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import pairwise, starmap
+from operator import ne
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +17,7 @@ from hypergeo_whoosh.adapter.index.map_fields import CATEGORY, NODE, MapField
 from hypergeo_whoosh.adapter.index.segments import Leaf
 from hypergeo_whoosh.adapter.index.snapshot import Snapshot
 from hypergeo_whoosh.adapter.internals.postings import read_terms
+from hypergeo_whoosh.adapter.results.tables import stored_values
 from hypergeo_whoosh.core.arrays import Ints, among
 from hypergeo_whoosh.core.ranking.hits import Hits
 
@@ -50,9 +53,7 @@ def sort_keys(searcher: Any, facets: Any, hits: Hits) -> Keys:
     if found := _in_bulk(searcher, facet, hits):
         return found
     categorizer = facet.categorizer(searcher)
-    keys = _ask(searcher, categorizer, categorizer.key_for, hits)
-    order = sorted(range(len(keys)), key=keys.__getitem__)
-    return Keys.listed(np.array(order, int).argsort(), [keys[slot] for slot in order])
+    return _ranked(_ask(searcher, categorizer, categorizer.key_for, hits))
 
 
 def group_keys(searcher: Any, facet: Any, hits: Hits) -> tuple[Ints, Keys]:
@@ -85,7 +86,21 @@ def _in_bulk(searcher: Any, facet: Any, hits: Hits) -> Keys | None:
         return None
     if kind is sorting.FieldFacet:
         return _field(searcher.snapshot, facet.fieldname, facet.reverse, hits.docs)
+    if kind is sorting.StoredFieldFacet:
+        values = stored_values(searcher.snapshot, facet.fieldname, hits.docs)
+        with suppress(TypeError):  # Values with no order, like sets, can still be grouped.
+            return None if frozenset in map(type, values) else _ranked(values)
     return _queries(searcher, facet, hits.docs) if kind in _QUERY_FACETS else None
+
+
+def _ranked(keys: list[Any]) -> Keys:
+    """Equal keys get equal codes. None, which Whoosh cannot compare, comes last."""
+    given = [slot for slot, key in enumerate(keys) if key is not None]
+    given.sort(key=keys.__getitem__)
+    ordered = [keys[slot] for slot in given]
+    codes = np.full(len(keys), len(keys))
+    codes[given] = np.cumsum([False, *starmap(ne, pairwise(ordered))])
+    return Keys(codes, lambda slots: [keys[slot] for slot in slots.tolist()])
 
 
 def _combined(parts: list[Keys]) -> Keys:

@@ -15,17 +15,17 @@ from hypergeo_whoosh.core.text.excerpts import (
     Mention,
     Passage,
     Span,
+    add_spans,
     around,
-    best_meeting,
+    best_span,
     merged,
 )
 
 type Excerpt = tuple[int, int, list[Span]]  # Its start, its end and its marks.
 
-_FEW_WORDS = 3  # In a query this short, a stop word was typed for a reason: "group by".
+_FEW_WORDS = 4  # In a query this short, a stop word was typed for a reason: "group by".
 _MANY_WORDS = 100  # More come from a wildcard, and are not worth weighing.
 _STOP_WEIGHT = 0.1
-_SHORTEST = 100  # Characters. Several excerpts share the room of one, down to this.
 
 
 class Marker:
@@ -37,7 +37,10 @@ class Marker:
         memory = snapshot.shared.latest(f"tokens {fieldname}", oldest, lambda: Memory(analyzer))
         self.q, self.sought = q, _sought(snapshot, q, fieldname)
         self._finder = finder(memory, self.sought)
-        self._lone = len(set(self.sought.leading.values())) == 1  # It can meet no other word.
+        words = set(self.sought.leading.values())
+        self._lone = len(words) == 1  # It can meet no other word, so its first mention will do.
+        # Where only these occur, a relative says more.
+        self._stop_words = {word for word in words if self.sought.weights[word] <= _STOP_WEIGHT}
 
     def marks(self, text: str, start: int, end: int) -> list[Span]:
         return merged(self._finder.mentions(text, start, end)) if self.sought.numbers else []
@@ -48,33 +51,26 @@ class Marker:
         return next(terms, marked)
 
     def excerpts(self, text: str, top: int) -> list[Excerpt]:
-        """Return up to `top` excerpts with marks, the best first. They do not overlap."""
+        """Return the `top` best excerpts that have marks, in the order of the text."""
         sought, finder = self.sought, self._finder
-        excerpts: list[Excerpt] = []
-        if sought.leading:
-            self._add(excerpts, text, finder.leads(text, self._lone and top == 1), top)
-        if len(excerpts) < top and len(sought.leading) < len(sought.numbers):
-            self._add(excerpts, text, finder.mentions(text, 0, len(text)), top)
-        return excerpts
+        leads = finder.leads(text, self._lone and top == 1) if sought.leading else []
+        if self._stop_words and self._stop_words.issuperset(word for _, _, word in leads):
+            leads = []
+        if top == 1:
+            if not (leads := leads or self._others(text)):
+                return []
+            start, end = best_span(text, leads, sought.weights)
+            return [(start, end, merged(finder.mentions(text, start, end)))]
+        spans: list[Span] = []
+        add_spans(spans, top, text, leads, sought.weights)
+        if len(spans) < top:
+            add_spans(spans, top, text, self._others(text), sought.weights)
+        return [(start, end, self.marks(text, start, end)) for start, end in spans]
 
-    def _add(self, excerpts: list[Excerpt], text: str, mentions: list[Mention], top: int) -> None:
-        length = LENGTH if top < 2 else max(LENGTH // top, _SHORTEST)
-        fresh = excerpts[:]
-        while len(excerpts) < top:
-            for start, end, _ in fresh:
-                mentions = [each for each in mentions if each[1] <= start or each[0] >= end]
-            if not mentions:
-                return
-            first, last = best_meeting(mentions, self.sought.weights)
-            floor, ceiling = 0, len(text)
-            for start, end, _ in excerpts:
-                if end <= first:
-                    floor = max(floor, end)
-                else:
-                    ceiling = min(ceiling, start)
-            start, end = around(text, (first, min(last, ceiling)), length, floor, ceiling)
-            fresh = [(start, end, merged(self._finder.mentions(text, start, end)))]
-            excerpts += fresh
+    def _others(self, text: str) -> list[Mention]:
+        """Return what to show where the leading words do not occur."""
+        more = self._stop_words or len(self.sought.leading) < len(self.sought.numbers)
+        return self._finder.mentions(text, 0, len(text)) if more else []
 
     def passage(self, text: str) -> Passage:
         """Return the best excerpt, or the opening of a text that has none of the words."""

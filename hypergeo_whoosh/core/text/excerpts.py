@@ -1,6 +1,7 @@
 """Choose where in a text a query's words meet best, and cut a readable excerpt around that."""
 
 import re
+from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,10 +10,13 @@ type Mention = tuple[int, int, int]  # Start, end, and the word's number in the 
 
 # All lengths are in characters.
 LENGTH = 200  # Of an excerpt: two lines on a page of results.
+_SHORTEST = 100  # Several excerpts share the room of one, down to this.
 _REACH = 170  # Words that lie further apart are not shown together.
 _NEAR = 10  # A gap of this size halves what two words gain by being neighbours.
 # What neighbours gain, as a share of the lighter one. Showing another word is usually worth more.
 _IN_ORDER, _OUT_OF_ORDER = 0.3, 0.1
+_SHOWN = 0.01  # What is left of a word's weight once an excerpt has shown it.
+_RESCORED = 5  # After this many excerpts the rest keep their order, as rescoring is slow.
 
 # Each of these matches up to the last boundary of its kind. A line break before a small letter
 # only wraps a line, and the last dot of "e.g." ends no sentence.
@@ -32,12 +36,48 @@ class Passage:
     matches: tuple[Span, ...]
 
 
-def best_meeting(mentions: Sequence[Mention], weights: Sequence[float]) -> Span:
-    """Return the stretch with the weightiest words, the closest and in order; the first of equals.
+def best_span(text: str, mentions: Sequence[Mention], weights: Sequence[float]) -> Span:
+    """Return the best excerpt for some sorted mentions, of which there is at least one."""
+    _, first, last = min(_meetings(mentions, weights))
+    return around(text, (first, last), LENGTH, 0, len(text))
 
-    `mentions` is sorted and not empty.
+
+def add_spans(
+    spans: list[Span], count: int, text: str, mentions: Sequence[Mention], weights: Sequence[float]
+) -> None:
+    """Add excerpts to a sorted list until it has `count`. Each prefers words not yet shown."""
+    length = max(LENGTH // max(count, 1), _SHORTEST)
+    waiting: list[tuple[float, int, int]] | None = None
+    while len(spans) < count:
+        if waiting is None:
+            left = [each for each in mentions if not _is_taken(spans, each[0], each[1])]
+            shown = {word for _, _, word in {*mentions}.difference(left)}
+            worths = [x * _SHOWN if word in shown else x for word, x in enumerate(weights)]
+            waiting = sorted(_meetings(left, worths), reverse=True)
+        if not waiting:
+            return
+        _, first, last = waiting.pop()
+        if not _is_taken(spans, first, last):
+            slot = bisect(spans, (first, last))
+            floor = spans[slot - 1][1] if slot else 0
+            ceiling = spans[slot][0] if slot < len(spans) else len(text)
+            spans.insert(slot, around(text, (first, last), length, floor, ceiling))
+            waiting = None if len(spans) < _RESCORED else waiting
+
+
+def _is_taken(spans: list[Span], start: int, end: int) -> bool:
+    slot = bisect(spans, (end, 0))
+    return slot > 0 and spans[slot - 1][1] > start
+
+
+def _meetings(
+    mentions: Sequence[Mention], weights: Sequence[float]
+) -> list[tuple[float, int, int]]:
+    """Return (-worth, start, end) of the stretch from each mention on, so the best sorts first.
+
+    A stretch is worth the weights of its words, and more if they are close and in order.
     """
-    best, span, count = -1.0, (0, 0), len(mentions)
+    meetings, count = [], len(mentions)
     for first, (start, end, word) in enumerate(mentions, 1):
         worth, seen, limit = weights[word], 1 << word, start + _REACH
         last, last_end = word, end
@@ -58,9 +98,8 @@ def best_meeting(mentions: Sequence[Mention], weights: Sequence[float]) -> Span:
                 break  # The stretch that starts at this repeat is tighter.
             last, last_end = other, next_end
             first += 1
-        if worth > best:
-            best, span = worth, (start, end)
-    return span
+        meetings.append((-worth, start, end))
+    return meetings
 
 
 def around(text: str, core: Span, length: int, floor: int, ceiling: int) -> Span:
