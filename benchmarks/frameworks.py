@@ -1,7 +1,9 @@
 """Haystack and Flask-Whooshee, with their stock backends and with ours.
 
 Both sides are real applications on SQLite, each with its own copy of one index, and they take
-turns at every operation. A query is ten words in a row from some document.
+turns at every operation. A long query is ten words in a row from some document, and a page's is
+one or two. A page has the count and ten titles with their snippets. Whooshee makes no snippets, so
+on both of its sides the page shows each row's opening.
 """
 
 import random
@@ -23,16 +25,16 @@ def compare(name, operation, inputs, averages=(median,)):
     times = {side: [] for side in SIDES}
     for turn, value in enumerate(inputs):
         for side in SIDES[:: 1 if turn % 2 else -1]:
-            started = time.perf_counter()
+            started = time.process_time()
             operation(side, value)
-            times[side].append(1000 * (time.perf_counter() - started))
+            times[side].append(1000 * (time.process_time() - started))
     for average in averages:
         stock, ours = (average(times[side][1:]) for side in SIDES)
         label = f"{name} ({average.__name__})"
         yield label, figure(stock), figure(ours), f"{figure(stock / ours)}×"
 
 
-def haystack(folder, rows, queries, seeds, saves):
+def haystack(folder, rows, queries, short, seeds, saves):
     import django
     from django.conf import settings
 
@@ -47,18 +49,20 @@ def haystack(folder, rows, queries, seeds, saves):
         HAYSTACK_CONNECTIONS={"default": options["stock"], **options},
     )
     django.setup()
+    from django.core.paginator import Paginator
     from django.db import connection, models
     from haystack import connections, indexes, signals
     from haystack.query import SearchQuerySet
 
     class Note(models.Model):
-        body = models.TextField()
+        title, body = models.TextField(), models.TextField()
 
         class Meta:
             app_label = "contenttypes"
 
     class NoteIndex(indexes.SearchIndex):
         text = indexes.CharField(document=True, model_attr="body")
+        title = indexes.CharField(model_attr="title")
 
         def get_model(self):
             return Note
@@ -69,7 +73,9 @@ def haystack(folder, rows, queries, seeds, saves):
 
     with connection.schema_editor() as editor:
         editor.create_model(Note)
-    notes = Note.objects.bulk_create(Note(body=f"{row['title']}\n{row['text']}") for row in rows)
+    notes = Note.objects.bulk_create(
+        Note(title=row["title"], body=f"{row['title']}\n{row['text']}") for row in rows
+    )
     for alias in connections.connections_info:
         connections[alias].get_unified_index().build([NoteIndex()])
     for start in range(0, len(notes), 1000):  # As update_index does.
@@ -83,6 +89,10 @@ def haystack(folder, rows, queries, seeds, saves):
 
     def search(side, text):
         return first_page(SearchQuerySet(side).auto_query(text))
+
+    def page(side, text):
+        hits = Paginator(SearchQuerySet(side).auto_query(text).highlight(), 10).page(1)
+        return hits.paginator.count, [(hit.title, hit.highlighted) for hit in hits]
 
     def search_any(side, text):
         return first_page(SearchQuerySet(side).raw_search(" OR ".join(text.split())))
@@ -98,6 +108,7 @@ def haystack(folder, rows, queries, seeds, saves):
         save(side, pair[0])
         search(side, pair[1])
 
+    yield from compare("A page", page, short)
     yield from compare("All of ten words", search, queries)
     yield from compare("Any of ten words", search_any, queries)
     yield from compare("More like this", similar, seeds)
@@ -108,7 +119,7 @@ def haystack(folder, rows, queries, seeds, saves):
     realtime.teardown()
 
 
-def whooshee(folder, rows, queries, seeds, saves):
+def whooshee(folder, rows, queries, short, seeds, saves):
     from flask import Flask
     from flask_sqlalchemy import SQLAlchemy
 
@@ -144,6 +155,16 @@ def whooshee(folder, rows, queries, seeds, saves):
 
         return run
 
+    def page(**options):
+        def run(side, text):
+            app, _, model = apps[side]
+            with app.app_context():
+                found = model.query.filter(model.id >= 0).whooshee_search(text, **options)
+                rows = found.paginate(page=1, per_page=10)
+                return rows.total, [(row.title, row.text[:200]) for row in rows]
+
+        return run
+
     def similar(n):
         app, db, model = apps["ours"]
         with app.app_context():
@@ -155,6 +176,8 @@ def whooshee(folder, rows, queries, seeds, saves):
             db.session.get(model, n).text += " again"
             db.session.commit()
 
+    yield from compare("A page", page(), short)
+    yield from compare("A page, no substrings", page(match_substrings=False), short)
     yield from compare("Ten words", search(), queries)
     yield from compare("Ten words, limit=10", search(limit=10), queries)
     yield from compare("Ten words, no substrings", search(match_substrings=False), queries)
@@ -176,6 +199,8 @@ def main():
     rng = random.Random(0)
     runs = [run for row in rows if len(run := words(row["text"])[:10]) == 10]
     queries = [" ".join(run) for run in rng.sample(runs, args.queries + 1)]
+    longer = ([word for word in query.split() if len(word) > 4] or [query] for query in queries)
+    short = [" ".join(run[: 1 + turn % 2]) for turn, run in enumerate(longer)]
     seeds, saves = (rng.sample(range(len(rows)), n + 1) for n in (args.queries, args.saves))
     for framework in (haystack, whooshee):
         if args.only in (None, framework.__name__):
@@ -183,7 +208,7 @@ def main():
                 print_table(
                     f"{framework.__name__.title()}, {len(rows):,} documents of {args.collection}",
                     ["Operation", "Stock, ms", "Ours, ms", "Speed"],
-                    framework(Path(folder), rows, queries, seeds, saves),
+                    framework(Path(folder), rows, queries, short, seeds, saves),
                 )
 
 

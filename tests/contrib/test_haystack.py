@@ -214,15 +214,6 @@ def test_a_save_and_a_delete_show_at_once(beach):
     assert ours().count() == 450
 
 
-@pytest.mark.parametrize("budget", [1000, 1_000_000])
-def test_a_save_is_placed_on_disk_only_if_it_is_too_much_for_a_search(
-    budget, pages, backend, monkeypatch
-):
-    monkeypatch.setattr("hypergeo_whoosh.adapter.index.snapshot.PLACED_IN_SEARCH", budget)
-    Tip.objects.create(body=" ".join(page["text"] for page in pages))
-    assert backend.geo.status().unplaced == (0 if budget == 1000 else 1)
-
-
 def test_an_overlong_query_fails_as_the_connection_says(backend):
     with pytest.raises(HypergeoError, match="characters"):
         ours().auto_query("beach " * 5000).count()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from datetime import date, datetime, time
 from functools import cached_property
 from pathlib import Path
@@ -15,15 +16,14 @@ from haystack.backends.whoosh_backend import WhooshHtmlFormatter, WhooshSearchBa
 from haystack.constants import DJANGO_CT, ID
 from haystack.exceptions import SearchBackendError
 from haystack.utils import get_identifier, get_model_ct
-from whoosh import highlight, query, sorting
+from whoosh import query, sorting
 from whoosh.searching import ResultsPage
 from whoosh.support.relativedelta import relativedelta
 
 import hypergeo_whoosh as hg
-from hypergeo_whoosh.contrib import placing
 from hypergeo_whoosh.contrib.haystack.conditions import NOTHING, Parser, joined
 from hypergeo_whoosh.contrib.haystack.queries import HypergeoSearchQuery, parse
-from hypergeo_whoosh.errors import LimitError
+from hypergeo_whoosh.errors import LimitError, ModelError
 
 # Haystack makes a backend for each thread, and they should not each load the model.
 _attached: dict[tuple[object, ...], hg.Hypergeo] = {}
@@ -59,21 +59,16 @@ class HypergeoSearchBackend(WhooshSearchBackend):
         super().update(index, iterable)  # Whoosh always commits.
         # update_index names `commit`, even for a last batch of one. A realtime save does not.
         if commit is not None or len(iterable) > 1:
-            placing.after_batch(self.geo)
-        else:
-            placing.after_save(self.index, lambda: self.geo)
-
-    def remove(self, obj_or_string: Any, commit: bool = True) -> None:
-        super().remove(obj_or_string, commit)
-        placing.after_save(self.index, lambda: self.geo)
-
-    def clear(self, models: Sequence[type] | None = None, commit: bool = True) -> None:
-        super().clear(models, commit)
-        placing.after_batch(self.geo)
+            self._place()
 
     def optimize(self) -> None:
         super().optimize()
-        placing.after_batch(self.geo)
+        self._place()
+
+    def _place(self) -> None:
+        """Place a large write on disk now, so that each web worker need not do it in memory."""
+        with suppress(ModelError):  # The write has succeeded, and searches will warn of this.
+            self.geo.update()
 
     def delete_index(self) -> None:
         """Delete the documents, and keep what was learned from them."""
@@ -191,7 +186,7 @@ class HypergeoSearchBackend(WhooshSearchBackend):
         if self.include_spelling:
             answer["spelling_suggestion"] = self._suggest(searcher, spelling_query or text, allowed)
         if highlight:
-            self._highlight(answer["results"], text, results.query_terms(expand=True))
+            self._highlight(answer["results"], page)
         return answer
 
     def _suggest(self, searcher: Any, text: str, allowed: query.Query | None) -> str:
@@ -209,19 +204,13 @@ class HypergeoSearchBackend(WhooshSearchBackend):
     def create_spelling_suggestion(self, query_string: str) -> str | None:
         return super().create_spelling_suggestion(query_string) if query_string else None
 
-    def _highlight(self, hits: list[Any], text: str, terms: Iterable[tuple[str, bytes]]) -> None:
+    def _highlight(self, found: list[Any], page: ResultsPage) -> None:
         name = self.content_field_name
-        field = self.schema[name]
-        words = {*field.process_text(text), *(field.from_bytes(t) for f, t in terms if f == name)}
-        for hit in hits:
-            fragments = highlight.highlight(
-                getattr(hit, name) or "",
-                words,
-                field.analyzer,
-                highlight.ContextFragmenter(),
-                WhooshHtmlFormatter("em"),
-            )
-            hit.highlighted = {name: [fragments]}
+        page.results.formatter = WhooshHtmlFormatter("em")
+        hits = {hit[ID]: hit for hit in page}
+        for result in found:
+            hit = hits[getattr(result, ID)]
+            result.highlighted = {name: [hit.highlights(name) if name in hit else ""]}
 
 
 def _order(sort_by: Sequence[str]) -> dict[str, Any]:

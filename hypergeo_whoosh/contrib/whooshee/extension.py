@@ -1,7 +1,7 @@
 """The Flask extension, and `flask hypergeo`."""
 
 from collections.abc import Callable
-from functools import partial
+from contextlib import suppress
 from inspect import getattr_static
 from typing import Any
 
@@ -11,9 +11,9 @@ from flask import Flask
 from flask.cli import AppGroup
 
 import hypergeo_whoosh as hg
-from hypergeo_whoosh.contrib import placing
 from hypergeo_whoosh.contrib.whooshee.queries import WhoosheeQuery
-from hypergeo_whoosh.contrib.whooshee.whoosheers import AbstractWhoosheer, app_of, geo_of
+from hypergeo_whoosh.contrib.whooshee.whoosheers import AbstractWhoosheer, geo_of
+from hypergeo_whoosh.errors import ModelError
 
 
 class Whooshee(flask_whooshee.Whooshee):
@@ -27,7 +27,7 @@ class Whooshee(flask_whooshee.Whooshee):
         app.cli.add_command(self._commands())
 
     def register_whoosheer(self, wh: Any) -> Any:
-        # register_model builds its whoosheer on Flask-Whooshee's base, as an application's may be.
+        # `register_model` derives its whoosheer from Flask-Whooshee's class, so give it our search.
         search = getattr_static(wh, "search", None)
         if search is vars(flask_whooshee.AbstractWhoosheer)["search"]:
             wh.search = vars(AbstractWhoosheer)["search"]
@@ -38,17 +38,11 @@ class Whooshee(flask_whooshee.Whooshee):
                 model.query_class = self.query
         return super().register_whoosheer(wh)
 
-    def on_commit(self, changes: list[Any]) -> None:
-        super().on_commit(changes)
-        changed = {type(row) for row, _ in changes}
-        for wh, ix in list(app_of(self).extensions["whooshee"]["whoosheers_indexes"].items()):
-            if changed.intersection(wh.models):
-                placing.after_save(ix, partial(geo_of, wh))
-
     def reindex(self) -> None:
         super().reindex()
         for wh in self.whoosheers:
-            placing.after_batch(geo_of(wh))
+            with suppress(ModelError):  # The write has succeeded, and searches will warn of this.
+                geo_of(wh).update()
 
     def geo(self, owner: Any) -> hg.Hypergeo:
         """Return the maps of a registered model or of a whoosheer."""
