@@ -4,7 +4,7 @@ A search runs when its query does, since only then are all the filters and the p
 SQLAlchemy has no public way to replace a clause of a query, so this file uses its attributes.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
 
@@ -95,10 +95,17 @@ class WhoosheeQuery(flask_whooshee.WhoosheeQuery):
         keys = as_keys(column, values[:limit])
         return self.filter(ReadOrWrite(among(column, keys))).order_by(*in_order(column, keys))
 
+    def all(self) -> list[Any]:
+        rows = self._sorted_in_python()
+        return super().all() if rows is None else rows
+
+    def __iter__(self) -> Iterator[Any]:
+        rows = None if self.load_options._yield_per else self._sorted_in_python()
+        return super().__iter__() if rows is None else iter(rows)
+
     def count(self) -> int:
         """A count has no use for the order, which is the costly part."""
-        whole = self._limit_clause is None and self._offset_clause is None
-        if whole and self._searches and self._order_by_clauses:
+        if self._searches and self._order_by_clauses and not self._is_paged():
             return self.order_by(None).count()
         return super().count()
 
@@ -126,37 +133,63 @@ class WhoosheeQuery(flask_whooshee.WhoosheeQuery):
         """Return the rows that this query would give without a search of its own."""
         criteria = _replaced(self._where_criteria, search and search.criterion, [])
         rows = self._with(**_PAGING, **_RESHAPING, _where_criteria=criteria, _searches=())
-        return Scope(rows, column)
+        parts = self._where_criteria, self._setup_joins, self._with_options, self._params
+        return Scope(rows, column, (*parts, self.session))
+
+    def _is_paged(self) -> bool:
+        return self._limit_clause is not None or self._offset_clause is not None
+
+    def _follows(self, search: Search) -> bool:
+        """Tell whether this query gives plain rows in the order of a search's hits."""
+        return (
+            search.ranked < 0
+            and next(iter(self._order_by_clauses), False) is search.order
+            and self.is_single_entity
+            and not any(getattr(self, name) for name in _RESHAPING)
+        )
 
     def _page_end(self, search: Search) -> int | None:
         """Return how many of the best hits this query can show, if it shows only the best."""
-        limit, offset = (
-            getattr(clause, "value", None) for clause in (self._limit_clause, self._offset_clause)
+        limit = getattr(self._limit_clause, "value", None)
+        offset = 0 if self._offset_clause is None else getattr(self._offset_clause, "value", None)
+        known = limit is not None and offset is not None and limit > 0 <= offset
+        return limit + offset if known and self._follows(search) else None
+
+    def _sorted_in_python(self) -> list[Any] | None:
+        """Sorting all the rows here is faster than telling SQL their order. None if it must be."""
+        search = self._searches[0] if len(self._searches) == 1 else None
+        if not (search and self._follows(search) and len(self._order_by_clauses) == 1):
+            return None
+        if self._is_paged() or self.column_descriptions[0]["type"] is not search.column.class_:
+            return None
+        keys = search.keys(self._scope(search.column, search))
+        ranks = {key: rank for rank, key in enumerate(keys)}
+
+        def rank(row: Any) -> int:
+            key = getattr(row, search.column.key)
+            return ranks[key] if key in ranks else ranks.get(str(key), len(keys))
+
+        return sorted(self.order_by(None)._with_keys(search, keys).all(), key=rank)
+
+    def _with_keys(self, search: Search, keys: Keys) -> WhoosheeQuery:
+        """Put a search's keys and their order in the place of what stood for them."""
+        order = []
+        if any(term is search.order for term in self._order_by_clauses):
+            order = in_order(search.column, keys if search.ranked < 0 else keys[: search.ranked])
+        criterion = _matches(search, keys.copy)
+        return self._with(
+            _where_criteria=_replaced(self._where_criteria, search.criterion, [criterion]),
+            _order_by_clauses=_replaced(self._order_by_clauses, search.order, order),
         )
-        plain = self.is_single_entity and not any(getattr(self, name) for name in _RESHAPING)
-        ranked = search.ranked < 0 and next(iter(self._order_by_clauses), False) is search.order
-        if not (plain and ranked and limit and limit > 0):
-            return None
-        if self._offset_clause is not None and offset is None:
-            return None
-        return limit + (offset or 0)
 
 
 @event.listens_for(WhoosheeQuery, "before_compile", retval=True, bake_ok=True)
 def _run_searches(rows: WhoosheeQuery) -> WhoosheeQuery:
-    """Put each search's keys and their order into a query that is about to run."""
     for search in rows._searches:
-        if not any(criterion is search.criterion for criterion in rows._where_criteria):
-            continue  # It has moved into a subquery, and ran then.
-        keys = search.keys(rows._scope(search.column, search), rows._page_end(search))
-        order = []
-        if any(term is search.order for term in rows._order_by_clauses):
-            order = in_order(search.column, keys if search.ranked < 0 else keys[: search.ranked])
-        criterion = _matches(search, keys.copy)
-        rows = rows._with(
-            _where_criteria=_replaced(rows._where_criteria, search.criterion, [criterion]),
-            _order_by_clauses=_replaced(rows._order_by_clauses, search.order, order),
-        )
+        # A search that has moved into a subquery ran then.
+        if any(criterion is search.criterion for criterion in rows._where_criteria):
+            keys = search.keys(rows._scope(search.column, search), rows._page_end(search))
+            rows = rows._with_keys(search, keys)
     return rows
 
 

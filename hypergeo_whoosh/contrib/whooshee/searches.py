@@ -8,18 +8,26 @@ each word. Only if it shows none of them does the search run again, filtered by 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import chain
+from operator import is_
 from typing import Any
 
 from hypergeo_whoosh.contrib.whooshee.sql import Keys, among, as_keys
 from hypergeo_whoosh.contrib.whooshee.whoosheers import Call, current_call
 from hypergeo_whoosh.errors import HypergeoError
 
+_LIKELY_ALL = 500
 
+
+@dataclass(eq=False)
 class Scope:
-    """The rows that a query's filters and joins let through."""
+    """The rows that a query's filters and joins let through. `parts` are those clauses."""
 
-    def __init__(self, rows: Any, column: Any) -> None:
-        self.rows, self.column = rows, column
+    rows: Any
+    column: Any
+    parts: tuple[Any, ...]
+
+    def same_as(self, other: Scope | None) -> bool:
+        return other is not None and all(map(is_, self.parts, other.parts))
 
     def visible(self, values: list[Any] | None = None) -> Callable[[Any], bool]:
         """Return a test for keys as the index holds them: for these `values`, or else for any."""
@@ -39,6 +47,9 @@ class Search:
     ranked: int  # How many rows are put in order; all if negative.
     criterion: Any = field(init=False)  # These two stand for the search until the query is run.
     order: Any = field(default=None, init=False)
+    # A page and its count are two queries, which share one search and its check.
+    _best: tuple[list[Any], Call] | None = field(default=None, init=False)
+    _witnessed: Scope | None = field(default=None, init=False)
 
     def __post_init__(self) -> None:
         self.name, self.column = key_of(self.whoosheer)
@@ -47,18 +58,28 @@ class Search:
         """Return the hits' keys, best first: at least the `needed` best that are in the scope."""
         wanted = min(filter(None, [needed, self.limit]), default=None)
         # Most filters leave enough of the best hits, and then the rest need not be fetched.
-        for size in [4 * wanted, None] if wanted else [None]:
-            values = self._ask(call := Call(), size)
-            shown = scope.visible([*chain(*call.witnesses), *(values if wanted else ())])
-            if not all(any(map(shown, witnesses)) for witnesses in call.witnesses):
-                values = self._ask(Call(visible=scope.visible()), None)
-                values = values[:wanted]
+        for size in [4 * wanted, 64 * wanted, None] if wanted else [None]:
+            values, call = self._hits(size)
+            witnesses = [] if scope.same_as(self._witnessed) else call.witnesses
+            shown = scope.visible([*chain(*witnesses), *(values if wanted else ())])
+            if not all(any(map(shown, keys)) for keys in witnesses):
+                values = self._ask(Call(visible=scope.visible()), wanted)
                 break
-            complete = len(values) == call.count
+            self._witnessed, complete = scope, len(values) == call.count
             values = list(filter(shown, values))[:wanted] if wanted else values
             if complete or len(values) == wanted:
                 break
         return as_keys(self.column, values)
+
+    def _hits(self, size: int | None) -> tuple[list[Any], Call]:
+        """Return the best hits, whoever may see them."""
+        values, call = self._best or ([], Call())
+        if len(values) != call.count and (size is None or size > len(values)):
+            # Without a limit, a count is likely to follow and to need them all.
+            asked = size if size is None or self.limit else max(size, _LIKELY_ALL)
+            values = self._ask(call := Call(), asked)
+            self._best = values, call
+        return values[:size], call
 
     def typed(self, keys: Keys) -> Keys:
         """Return those of the keys whose rows match the words as typed."""

@@ -16,6 +16,8 @@ from hypergeo_whoosh.errors import HypergeoError
 
 type Keys = list[Any]
 
+_FEW = 300  # Up to this many keys, one CASE sorts faster than one for each digit.
+
 
 def as_keys(column: Any, values: list[Any]) -> Keys:
     """Return an index's values as their column's type. All but integers are indexed as text."""
@@ -36,6 +38,25 @@ class _Integers(UserDefinedType[list[int]]):
 
     def literal_processor(self, dialect: Any) -> Callable[[list[int]], str]:
         return lambda keys: f"({repr(list(map(int, keys)))[1:-1] or 'NULL'})"
+
+
+class _Ranks(UserDefinedType[list[int]]):
+    """The branches of a CASE that gives each of some integers its place in their list."""
+
+    cache_ok = True
+
+    def literal_processor(self, dialect: Any) -> Callable[[list[int]], str]:
+        return lambda keys: " ".join(f"WHEN {key:d} THEN {rank}" for rank, key in enumerate(keys))
+
+
+class _Rank(FunctionElement[int]):
+    inherit_cache = True
+
+
+@compiles(_Rank)
+def _rank(element: _Rank, compiler: Any, **options: Any) -> str:
+    column, branches = (compiler.process(clause, **options) for clause in element.clauses)
+    return f"CASE {column} {branches} ELSE {_FEW} END"
 
 
 def among(column: Any, keys: Keys | Callable[[], Keys]) -> Any:
@@ -77,9 +98,11 @@ def _read_or_write(element: ReadOrWrite, compiler: Any, **options: Any) -> str:
 def in_order(column: Any, keys: Keys) -> list[Any]:
     """Return ORDER BY terms that put the rows in the order of `keys`, and other rows last.
 
-    One CASE with a branch for each key takes quadratic time. So there is one for each decimal
-    digit of the rank, which has ten branches however many keys there are.
+    One CASE with a branch for each key takes quadratic time. So for many keys there is one for
+    each decimal digit of the rank, which has only ten branches.
     """
+    if 0 < len(keys) <= _FEW and isinstance(column.type, Integer):
+        return [_Rank(column, bindparam(None, keys, _Ranks(), literal_execute=True))]
     terms = []
     for power in reversed(range(len(str(len(keys) - 1)) if keys else 0)):
         step = 10**power

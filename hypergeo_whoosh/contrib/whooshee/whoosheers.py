@@ -52,15 +52,12 @@ class AbstractWhoosheer(flask_whooshee.AbstractWhoosheer):
         """Search as Flask-Whooshee does, and for each word's relatives too."""
         geo = geo_of(cls)
         text = cls.prep_search_string(search_string, match_substrings)
-        # Failing to read each word as a number would take longer than the search.
-        useless = () if any(map(str.isdigit, text)) else fields.NUMERIC
-        names = [name for name, kind in cls.schema.items() if not isinstance(kind, useless)]
-        parser = qparser.MultifieldParser(names, geo.ix.schema, group=group)
-        parser.add_plugin(geo.plugin(**app_of(cls).config.get("HYPERGEO_EXPANSION", {})))
-        if match_substrings:
-            parser.add_plugin(_WholeWords())
-        q = parser.parse(text).accept(_damped)
         with geo.searcher() as searcher:
+            # Failing to read each word as a number would take longer than the search.
+            numbers = any(map(str.isdigit, text))
+            parser = _parser(cls, geo, searcher.schema, group, match_substrings, numbers)
+            q = parser.parse(text)
+            q = q.accept(_damped) if match_substrings else q
             call = current_call.get(None)
             if call is None or not values_of:
                 results = searcher.search(q, limit=limit, **(call.options if call else {}))
@@ -73,6 +70,18 @@ class AbstractWhoosheer(flask_whooshee.AbstractWhoosheer):
             if not values_of:
                 return results
             return stored_values(searcher, values_of, [docnum for docnum, _ in results.items()])
+
+
+def _parser(
+    whoosheer: Any, geo: hg.Hypergeo, schema: Any, group: type, substrings: bool, numbers: bool
+) -> qparser.QueryParser:
+    useless = () if numbers else fields.NUMERIC
+    names = [name for name, kind in whoosheer.schema.items() if not isinstance(kind, useless)]
+    parser = qparser.MultifieldParser(names, schema, group=group)
+    parser.add_plugin(geo.plugin(**app_of(whoosheer).config.get("HYPERGEO_EXPANSION", {})))
+    if substrings:
+        parser.add_plugin(_WholeWords())
+    return parser
 
 
 @dataclass
