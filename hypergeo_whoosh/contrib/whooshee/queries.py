@@ -152,8 +152,9 @@ class WhoosheeQuery(flask_whooshee.WhoosheeQuery):
         """Return how many of the best hits this query can show, if it shows only the best."""
         limit = getattr(self._limit_clause, "value", None)
         offset = 0 if self._offset_clause is None else getattr(self._offset_clause, "value", None)
-        known = limit is not None and offset is not None and limit > 0 <= offset
-        return limit + offset if known and self._follows(search) else None
+        if limit is None or offset is None or limit < 1 or not self._follows(search):
+            return None
+        return limit + max(offset, 0)
 
     def _sorted_in_python(self) -> list[Any] | None:
         """Sorting all the rows here is faster than telling SQL their order. None if it must be."""

@@ -27,7 +27,7 @@ class Scope:
     parts: tuple[Any, ...]
 
     def same_as(self, other: Scope | None) -> bool:
-        return other is not None and all(map(is_, self.parts, other.parts))
+        return other is not None and all(map(is_, self.parts, other.parts, strict=True))
 
     def visible(self, values: list[Any] | None = None) -> Callable[[Any], bool]:
         """Return a test for keys as the index holds them: for these `values`, or else for any."""
