@@ -22,7 +22,7 @@ def add_commands(subparsers: Any) -> None:
     add("--id-field", metavar="NAME", help="the documents' ids (default: the unique field)")
     add("--cutoff", type=positive, default=10, metavar="K", help="for nDCG and P (default: 10)")
     add("--strength", type=float, default=1.0, help="of the expansion (default: 1)")
-    add("--encoding", help="the files' encoding (default: UTF-8, UTF-16 or UTF-32)")
+    add("--encoding", help="the files' encoding (default: detected)")
     add("--per-query", action="store_true", help="list each query's nDCG, worst loss first")
 
 

@@ -6,14 +6,12 @@ import time
 from collections import defaultdict
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from hypergeo_whoosh.cli.common import add_verb, open_geo, print_json, relative, safe
+from hypergeo_whoosh.cli.common import add_verb, note, open_geo, print_json, relative, safe
 from hypergeo_whoosh.cli.training import outcome_json, print_outcome, refresh
 from hypergeo_whoosh.errors import HypergeoError
-
-if TYPE_CHECKING:
-    from hypergeo_whoosh.sources import IndexReport, Skip
+lazy from hypergeo_whoosh.sources import IndexReport, ReadOptions, Skip, index_sources
 
 _SKIPS_SHOWN = 10  # Of one kind. Broken files are all named.
 
@@ -42,15 +40,14 @@ def add_commands(subparsers: Any) -> None:
     add("--encoding", help="the files' encoding (default: detected)")
     add("--exclude", action="append", default=[], metavar="GLOB", help="names or paths to omit")
     add("--prune", action="store_true", help="remove the documents of sources not named here")
+    add("--allow-removal", action="store_true", help="let a source lose most of its documents")
     add("--no-train", action="store_true", help="build only the Whoosh index")
 
 
 def _index(args: argparse.Namespace) -> None:
-    """Build a Whoosh index from HTML, PDF, Markdown, text, CSV, TSV, JSON and JSON Lines files,
-    gzipped or not, and train on it. Run it again to take in what has changed.
+    """Build a Whoosh index from HTML, PDF, Word, Markdown, text, Excel, CSV, TSV, JSON and JSON
+    Lines files, gzipped or not, and train on it. Run it again to take in what has changed.
     """
-    from hypergeo_whoosh.sources import ReadOptions, index_sources
-
     args.index_name = args.index_name or "MAIN"
     columns = args.id_column, args.title_column, tuple(args.text_column)
     with _ProgressLine() as progress:
@@ -61,6 +58,7 @@ def _index(args: argparse.Namespace) -> None:
             language=args.language,
             indexname=args.index_name,
             prune=args.prune,
+            allow_removal=args.allow_removal,
             progress=progress if sys.stderr.isatty() else None,
         )
     if not (report.total or report.removed):
@@ -71,6 +69,11 @@ def _index(args: argparse.Namespace) -> None:
     if not args.json:
         _print_report(report)
         sys.stdout.flush()
+    for source in report.gone:
+        note(
+            f"{relative(source)} is gone, but its documents are still in the index. "
+            "To drop them, name all the sources that you keep and add --prune."
+        )
     outcome = None
     if not args.no_train:
         outcome = 0 if _is_settled(args, report) else refresh(open_geo(args), args)

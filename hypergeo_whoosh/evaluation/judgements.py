@@ -1,6 +1,5 @@
 """Reads queries and relevance judgements in the forms of TREC, BEIR and spreadsheets."""
 
-import csv
 import io
 import json
 import re
@@ -12,10 +11,11 @@ from typing import Any
 from unicodedata import normalize
 
 from hypergeo_whoosh.errors import HypergeoError, LimitError
+from hypergeo_whoosh.sources import decode, find_columns, read_columns
 
-StrPath = str | PathLike[str]
-_Row = tuple[str, list[str]]  # Where a row is, and its cells.
-_Columns = Sequence[Sequence[str]]  # For each column, the names that it goes by, best first.
+type StrPath = str | PathLike[str]
+type _Row = tuple[str, list[str]]  # Where a row is, and its cells.
+type _Columns = Sequence[Sequence[str]]  # For each column, the names that it goes by, best first.
 
 MAX_BYTES = 200_000_000
 _QUERY_ID = ("query_id", "qid", "topic_id", "question_id")
@@ -28,8 +28,6 @@ _QREL_COLUMNS = (
     ("doc_id", "document_id", "corpus_id", "docno", "pid", "document", "doc", "id"),
     ("relevance", "grade", "score", "rel", "label", "rating", "judgement", "judgment", "relevant"),
 )
-_DELIMITERS = "\t,;| "
-_PREAMBLE_LINES = 50  # How far down a header may be.
 _COMMENT = re.compile(r"^(?:#(?:[ #].*)?|//.*|```\w*)$", re.MULTILINE)
 _TOPIC = re.compile(r"<num>\s*(?:Number:)?([^<]*)(?:</num>)?.*?<title>([^<]*)", re.DOTALL)
 
@@ -81,12 +79,12 @@ def _rows(path: StrPath, encoding: str | None, columns: _Columns) -> Iterator[_R
         topics = enumerate(text.split("<top>")[1:], 1)
         rows = ((f"topic {n}", _topic(topic)) for n, topic in topics)
     else:
-        rows = _table_rows(text, columns)
+        rows = read_columns(text, columns)
     where = None
     try:
         for where, cells in rows:
             yield f"{path}, {where}", [normalize("NFC", cell).strip() for cell in cells]
-    except (ValueError, RecursionError) as error:
+    except (ValueError, RecursionError, HypergeoError) as error:
         raise HypergeoError(f"{path}: {error}.") from error
     if where is None:
         raise HypergeoError(f"{path} has no rows. Check that it is the right file.")
@@ -99,28 +97,16 @@ def _read(path: StrPath, encoding: str | None) -> str:
         if len(data) > MAX_BYTES:
             raise LimitError(f"{path} is over the limit of {MAX_BYTES // 10**6} MB. Use a sample.")
         # Files that were joined with `cat` have a byte order mark in the middle.
-        stream = io.TextIOWrapper(io.BytesIO(data), encoding or json.detect_encoding(data))
-        return stream.read().replace("\ufeff", "").rstrip("\x1a")
+        return decode(io.BytesIO(data), encoding).read().replace("\ufeff", "").rstrip("\x1a")
     except OSError as error:
         raise HypergeoError(f"Cannot read {path}: {error.strerror}.") from error
     except (UnicodeError, LookupError) as error:
-        raise HypergeoError(
-            f"Cannot read {path} as {encoding or 'UTF-8'} text. "
-            "Name its encoding, as in --encoding cp1252."
-        ) from error
+        raise HypergeoError(f"Cannot read {path} as {encoding}. Check --encoding.") from error
 
 
 def _topic(text: str) -> list[str]:
     found = _TOPIC.search(text)
     return list(found.groups()) if found else [""]
-
-
-def _find(names: Sequence[str], columns: _Columns) -> list[int] | None:
-    """Return where each wanted column is among `names`, if all are there."""
-    plain = [re.sub(r"[\W_]", "", name.lower()) for name in names]
-    wanted = ([name.replace("_", "") for name in column] for column in columns)
-    places = [[plain.index(name) for name in column if name in plain] for column in wanted]
-    return [found[0] for found in places] if all(places) else None
 
 
 def _json_rows(text: str, columns: _Columns) -> Iterator[_Row]:
@@ -135,7 +121,8 @@ def _json_rows(text: str, columns: _Columns) -> Iterator[_Row]:
         where = f"item {number}"
         if not isinstance(value, dict):
             raise ValueError(f"{where} must be a JSON object")
-        if places := _find(list(value), columns):
+        places = [place for place in find_columns(value, columns) if place is not None]
+        if len(places) == len(columns):
             cells = list(value.values())
             yield where, _strings(where, *(cells[place] for place in places))
         elif len(values) > 1:
@@ -152,60 +139,3 @@ def _strings(where: str, *values: Any) -> list[str]:
     if not all(isinstance(value, str) for value in values):
         raise ValueError(f"{where} must hold only text and numbers")
     return list(values)
-
-
-def _table_rows(text: str, columns: _Columns) -> Iterator[_Row]:
-    lines = text.split("\n")
-    for number, line in enumerate(lines[:_PREAMBLE_LINES], 1):
-        for delimiter in _DELIMITERS:
-            header = line.split(delimiter) if delimiter != " " else line.split()
-            if (places := _find(header, columns)) and (delimiter != " " or len(header) <= 4):
-                yield from _named_rows(lines, number, delimiter, header, places)
-                return
-    delimiter = _delimiter([line for line in lines if line.strip()][:1000], len(columns))
-    for where, cells in _cells(lines, 0, delimiter):
-        is_text = columns is _QUERY_COLUMNS
-        yield where, [cells[0], f"{delimiter} ".join(cells[1:])] if is_text else cells
-
-
-def _delimiter(lines: list[str], columns: int) -> str:
-    """Without a header, it is what cuts most lines into enough cells, the first being an id."""
-    for delimiter in _DELIMITERS:
-        rows = (line.strip(" ").split(delimiter) for line in lines)
-        fitting = (
-            len(row) >= columns and (delimiter == "\t" or len(row[0].split()) < 2) for row in rows
-        )
-        if 2 * sum(fitting) >= len(lines):
-            return delimiter
-    return " "
-
-
-def _named_rows(
-    lines: list[str], start: int, delimiter: str, header: list[str], places: list[int]
-) -> Iterator[_Row]:
-    for where, cells in _cells(lines, start, delimiter):
-        if len(cells) > len(header):
-            raise ValueError(f"{where} has more cells than the header; quote a {delimiter!r}")
-        if cells != header:
-            yield where, [cells[place] if place < len(cells) else "" for place in places]
-
-
-def _cells(lines: list[str], start: int, delimiter: str) -> Iterator[_Row]:
-    """Yield the rows after line `start` that are not blank, less any empty cells at their end."""
-    if delimiter == " ":
-        rows = [(number, line.split()) for number, line in enumerate(lines[start:], start + 1)]
-    else:
-        ended = (f"{line}\n" for line in lines[start:])
-        reader = csv.reader(ended, delimiter=delimiter, skipinitialspace=True, strict=True)
-        try:
-            rows = [(start + reader.line_num, cells) for cells in reader]
-        except csv.Error as error:
-            if delimiter != "\t":
-                raise ValueError(f"line {start + reader.line_num} has broken quoting") from error
-            # Spreadsheets quote their cells; other TSV has quotes as plain text.
-            rows = [(n, line.split("\t")) for n, line in enumerate(lines[start:], start + 1)]
-    for number, cells in rows:
-        while cells and not cells[-1].strip():
-            cells.pop()
-        if cells:
-            yield f"line {number}", cells

@@ -1,7 +1,7 @@
 """Which column of a table is which field of a document."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -9,6 +9,8 @@ from hypergeo_whoosh.analysis import fold
 from hypergeo_whoosh.sources.documents import Document, ReadOptions, UnreadableError, tidy
 
 MAX_COLUMNS = 1000
+
+type Wanted = Sequence[Sequence[str]]  # For each column, the names that it may have, best first.
 
 # In order of preference.
 _ID_NAMES = ("id", "doc_id", "docid", "document_id", "docno", "uid", "uuid")
@@ -18,7 +20,8 @@ _TEXT_NAMES = (
     *("abstract", "description", "summary", "message", "review", "comment"),
 )
 
-# Our own fields, the two that the plugin adds, a result's score, and add_document's first argument.
+# A column may not take the name of one of our fields, of a result's score, or of `self`, which
+# `add_document` could not be passed.
 _RESERVED = frozenset(["id", "title", "text", "path", "wcm", "dm_node", "score", "self"])
 
 
@@ -28,13 +31,19 @@ def field_name(column: str) -> str:
     return re.sub(r"[\W_]+", "_", fold(tidy(column))).strip("_") or "column"
 
 
-def count_known(columns: Iterable[str], options: ReadOptions) -> int:
-    """Return how many of the id, title and text columns are among `columns`."""
-    names = set(map(field_name, columns))
-    return sum(not names.isdisjoint(wanted) for wanted in _candidates(options))
+def find_columns(columns: Iterable[str], wanted: Wanted) -> list[int | None]:
+    """Return where each wanted column is among `columns`, whatever their case and punctuation."""
+    names = [field_name(column).replace("_", "") for column in columns]
+    choices = ([name.replace("_", "") for name in choice] for choice in wanted)
+    return [next((names.index(n) for n in choice if n in names), None) for choice in choices]
 
 
-def _candidates(options: ReadOptions) -> list[tuple[str, ...]]:
+def count_known(columns: Iterable[str], wanted: Wanted) -> int:
+    return sum(place is not None for place in find_columns(columns, wanted))
+
+
+def wanted_columns(options: ReadOptions) -> Wanted:
+    """Return the names that the id, the title and the text may have."""
     return [
         (field_name(options.id_column),) if options.id_column else _ID_NAMES,
         (field_name(options.title_column),) if options.title_column else _TITLE_NAMES,
@@ -51,7 +60,9 @@ class Layout:
         for column in (options.id_column, options.title_column, *options.text_columns):
             if column and field_name(column) not in names:
                 raise UnreadableError(f"no column {column!r}; {listing}")
-        ids, titles, texts = ([n for n in wanted if n in names] for wanted in _candidates(options))
+        ids, titles, texts = (
+            [n for n in wanted if n in names] for wanted in wanted_columns(options)
+        )
         if not texts:
             raise UnreadableError(f"no text column ({listing}); name one with --text-column")
         self._id = ids[0] if ids else ""
@@ -60,8 +71,8 @@ class Layout:
         self._roles = {self._id, self._title, *self._texts}
         self._others: set[str] = set()
 
-    def document(self, row: Iterable[tuple[str, Any]], path: str, number: int) -> Document:
-        """Return the document for the table's row `number`, given as (column, value) pairs."""
+    def document(self, row: Iterable[tuple[str, Any]], path: str, place: str) -> Document:
+        """Return the document for a row of (column, value) pairs. `place` is its default id."""
         cells: dict[str, Any] = {}
         for column, value in row:
             name = field_name(column)
@@ -69,7 +80,7 @@ class Layout:
                 name += "_"
             cells[name] = tidy(value) if isinstance(value, str) else value
         document = {
-            "id": as_text(cells.get(self._id)) or f"{path}#{number}",
+            "id": as_text(cells.get(self._id)) or place,
             "title": as_text(cells.get(self._title)),
             "text": "\n\n".join(filter(None, (as_text(cells.get(n)) for n in self._texts))),
             "path": path,

@@ -8,7 +8,7 @@ from typing import Any
 from hypergeo_whoosh.errors import HypergeoError
 
 # Always `id`, `title`, `text` and `path`; a table's row adds its other columns.
-Document = dict[str, Any]
+type Document = dict[str, Any]
 
 # Colour codes, as in a saved log, would otherwise become part of the next word.
 _COLOURS = re.compile(r"\x1b\[[0-9;]*[mK]")

@@ -12,18 +12,20 @@ from typing import IO, Any
 from hypergeo_whoosh.errors import HypergeoError
 from hypergeo_whoosh.sources.documents import Skip, UnreadableError
 
-StrPath = str | os.PathLike[str]
+type StrPath = str | os.PathLike[str]
 
 # Both are counted after decompression. The Bible as plain text has under 5 MB.
 MAX_DOCUMENT_BYTES = 50_000_000  # A page, a text file or one row.
-MAX_FILE_BYTES = 1_000_000_000  # A table or a PDF.
+MAX_FILE_BYTES = 1_000_000_000  # A table, a PDF or a Word document with its pictures.
+
+_HIDDEN = (".", "~$")  # The second is how Office marks a file as open.
 
 FORMATS = {
     **dict.fromkeys(["html", "htm", "xhtml"], "html"),
     **dict.fromkeys(["md", "markdown"], "markdown"),
     **dict.fromkeys(["txt", "text", "rst", ""], "text"),
     **dict.fromkeys(["jsonl", "ndjson"], "jsonl"),
-    **{suffix: suffix for suffix in ["pdf", "csv", "tsv", "json"]},
+    **{suffix: suffix for suffix in ["pdf", "docx", "xlsx", "csv", "tsv", "json"]},
 }
 
 
@@ -57,14 +59,22 @@ def path_text(location: StrPath) -> str:
     return text if text.isascii() else os.fsencode(text).decode(errors="backslashreplace")
 
 
-def absolute_paths(sources: StrPath | Iterable[StrPath]) -> list[Path]:
-    """Return the sources' absolute paths. All must exist."""
-    paths = [Path(s) for s in ([sources] if isinstance(sources, str | os.PathLike) else sources)]
-    for path in paths:
-        if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises for a closed folder)
+def resolve_sources(sources: StrPath | Iterable[StrPath]) -> dict[str, Path]:
+    """Map each source's absolute name to where it leads, through any links. All must exist."""
+    # Unlike the process, a shell remembers through which link it entered the current folder.
+    here = Path(os.environ.get("PWD", ""))
+    here = here if here.is_absolute() and here.resolve() == Path.cwd() else Path.cwd()
+    targets = {}
+    for path in map(Path, [sources] if isinstance(sources, str | os.PathLike) else sources):
+        if not path.exists():
             raise HypergeoError(f"The source {path_text(path)} does not exist. Check the path.")
+        targets[path_text(here / path)] = resolve(path)
+    return targets
+
+
+def resolve(path: Path) -> Path:
     # A file that is a link keeps its own name, which tells its format.
-    return [p.resolve() if p.is_dir() else p.parent.resolve() / p.name for p in paths]
+    return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
 
 
 def find_files(
@@ -96,7 +106,7 @@ def find_files(
                 for child in sorted(os.scandir(location), key=os.fspath):
                     inner = child.path[start:].lstrip(os.sep)
                     unwanted = any(fnmatch(child.name, p) or fnmatch(inner, p) for p in patterns)
-                    if not (unwanted or child.name.startswith(".") or child.path in stops):
+                    if not (unwanted or child.name.startswith(_HIDDEN) or child.path in stops):
                         yield from visit(child, root)
             elif not entry.is_file():
                 yield Skip(path_text(location), "not a regular file")

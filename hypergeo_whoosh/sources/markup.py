@@ -1,34 +1,85 @@
-"""The title and main text of an HTML page."""
+"""The title, main text and headings of an HTML page."""
 
 import re
 from functools import partial
+from itertools import count
+from typing import Any
 
 from hypergeo_whoosh.errors import require
+from hypergeo_whoosh.sources.outlines import MARK, Page, mark
 
 _MENUS = ["nav", "[role=navigation]", ".navheader", ".navfooter", ".headerlink"]
 _PADDING = "\ufeff"
 
+# Manuals give each function or setting a <dt> with an id, which serves as its heading.
+_HEADING = re.compile(r"(?i)<(h[1-6](?=[\s>])|dt(?=\s(?:[^<>]*\s)?id=))([^<>]*)>")
 _RAW_TEXT_TAG = re.compile(r"(?i)<(script|style|title|textarea|iframe)\b[^<>]*>")
 _BULLETS = re.compile(r"(?i)<(/?)ul(?=[\s>])")
 _ITEM = re.compile(r"(?is)<li[\s>].*?(?=</?(?:li|ul|ol)[\s>]|\Z)")
 _LINK = re.compile(r"(?is)<a\s[^<>]*href.*?(?:</a>|\Z)")
-_SECTION_ID = re.compile(r'(<(?:section|dt|div class="section")\s(?:[^<>]*\s)?)id=')
+_SECTION_ID = re.compile(r'(<(?:section|h[1-6]|dt|div class="section")\s(?:[^<>]*\s)?)id=')
 _LONE_CHARACTER = re.compile(r">\s*(?:[\u0800-\ud7ff\uf900-\U0003ffff]|&#?\w+;)(?=\s*<)")
+_BLOCK = re.compile(r"(?i)<(/?)(?:summary|legend|figure|figcaption|dialog|menu|search)(?=[\s>])")
+_BOX = re.compile(
+    r"(?i)(?=<(?:img|input|button|label|select|textarea|output|svg|video|audio|iframe|object|time"
+    r"|aside|nav|footer|rt|math|\w+-[\w-]+)[\s/>])|(?<=</a>)(?=<a[\s>])"
+)
+_BOX_END = re.compile(r"(?i)</(?:output|time|rt|math|\w+-[\w-]+)>(?=\w)")
+# A new span that starts a word, as in <span>Tents</span><span>Stoves</span>.
+_NEXT_LABEL = re.compile(r"[a-z0-9]</\w+>(?=<\w[^<>]*>[A-Z][a-z])")
 
 
-def read_html(source: str, main_only: bool = True) -> dict[str, str]:
-    """Return `title`, `text` and, if the page states its address, `url`."""
-    tree = require("resiliparse.parse.html", "files").HTMLTree.parse(_protect_prose(source))
+def read_html(source: str, main_only: bool = True) -> Page:
+    numbers = count()
+    source = _HEADING.sub(
+        lambda tag: f"<{tag[1]} data-mark={(n := next(numbers))}{tag[2]}>{mark(n)}", source
+    )
+    source = _separate_neighbours(_protect_prose(source))
+    tree = require("resiliparse.parse.html", "files").HTMLTree.parse(source)
     library = require("resiliparse.extract.html2text", "files")
     extract = partial(library.extract_plain_text, tree, list_bullets=False, alt_texts=False)
     text = main_only and extract(main_content=True, skip_elements=[*_MENUS, "[data-menu]"])
     # A page that is all links, such as a table of contents, has no main text to pick out.
-    text = text or extract(skip_elements=_MENUS)
-    heading = tree.document.query_selector("h1")
-    fields = {"title": tree.title or (heading.text if heading else ""), "text": text}
-    if link := tree.document.query_selector("link[rel=canonical][href^=http]"):
-        fields["url"] = link["href"]
-    return {name: value.replace(_PADDING, "") for name, value in fields.items()}
+    text = text if text and MARK.sub("", text).strip() else extract(skip_elements=_MENUS)
+    find = tree.document.query_selector
+    title = tree.title or (heading.text if (heading := find("h1")) else "")
+    link = find("link[rel=canonical][href^=http]")
+    headings = tree.document.query_selector_all("[data-mark]")
+    anchors = {int(n): (_anchor(h), "") for h in headings if (n := h["data-mark"]).isdecimal()}
+    title = MARK.sub("", title).replace(_PADDING, "").removesuffix("¶")
+    return Page(title, text.replace(_PADDING, ""), anchors, link["href"] if link else "")
+
+
+def _anchor(heading: Any) -> str:
+    """Return the id of a heading, of an anchor in or before it, or of the section that it opens."""
+    if found := _id(heading) or _id(heading.query_selector("[id], a[name]")):
+        return found
+    node = heading
+    for _ in range(5):  # DocBook wraps a heading in three elements inside its section.
+        before = node.prev_element
+        while before and not before.text.strip():
+            if found := _id(before) or _id(before.query_selector("a[id], a[name]")):
+                return found
+            before = before.prev_element
+        node = node.parent
+        if before or not node or node.tag in ("body", "html"):
+            break
+        if found := _id(node):
+            return found
+    return ""
+
+
+def _id(node: Any) -> str:
+    if not node:
+        return ""
+    name = node.getattr("name") if node.tag == "a" else ""
+    return node.getattr("id") or node.getattr("data-id") or name or ""
+
+
+def _separate_neighbours(source: str) -> str:
+    """Part what a browser shows apart, but the extractor would run together."""
+    source = _BOX.sub(" ", _BLOCK.sub(r"<\1div", source))
+    return _NEXT_LABEL.sub(r"\g<0> ", _BOX_END.sub(r"\g<0> ", source))
 
 
 def _protect_prose(source: str) -> str:
@@ -52,4 +103,4 @@ def _mark_menu_item(item: re.Match[str]) -> str:
 
 
 def _letters(html: str) -> int:
-    return len(re.sub(r"<[^<>]*>|\s+", "", html))
+    return len(re.sub(r"<[^<>]*>|\s+", "", MARK.sub("", html)))

@@ -1,69 +1,88 @@
-"""Files that are one document each: HTML, Markdown, PDF and plain text."""
+"""Files that are one document each: HTML, Markdown, Word, PDF and plain text."""
 
 import re
-from contextlib import closing
+import tomllib
+from collections import Counter
+from contextlib import suppress
 from functools import cache
+from itertools import pairwise
 from pathlib import PurePath
 from typing import Any
 
 from hypergeo_whoosh.errors import require
 from hypergeo_whoosh.sources.decoding import decode
-from hypergeo_whoosh.sources.documents import Document, Skip, UnreadableError, tidy
-from hypergeo_whoosh.sources.files import MAX_DOCUMENT_BYTES, File
+from hypergeo_whoosh.sources.documents import Document, Skip, tidy
+from hypergeo_whoosh.sources.files import File
 from hypergeo_whoosh.sources.markup import read_html
+from hypergeo_whoosh.sources.outlines import Page, unmark
+from hypergeo_whoosh.sources.places import OUTLINE_FIELD
+lazy from hypergeo_whoosh.sources.office import read_docx
+lazy from hypergeo_whoosh.sources.pdf import read_pdf
 
 _LONGEST_TITLE = 300
 _UNDERLINED = re.compile(r"^(.*\w.*)\n[=*#]{4,} *$", re.MULTILINE)
-_FRONT_MATTER = re.compile(r"\A---[ \t]*\n(\w[\w-]*:.*?)\n---[ \t]*$", re.DOTALL | re.MULTILINE)
+_FRONT_MATTER = re.compile(r"(?ms)\A(---|\+\+\+)[ \t]*\n(.*?)^(?:\1|\.\.\.)[ \t]*$")
+_OWN_ID = re.compile(r"\s*\{:? *#([^\s{}]+)[^{}]*\}$")  # As in "## Cold starts {#cold}".
 
 
 def read_page(file: File, encoding: str | None) -> Document | Skip:
-    if file.format == "pdf":
-        with file.open() as stream:
-            fields = _pdf(stream.read())
-    else:
-        extract = {"html": read_html, "markdown": _markdown, "text": _text}[file.format]
-        with file.open() as stream, decode(stream, encoding) as source:
-            fields = extract(tidy(source.read().removeprefix("\ufeff")))
-    title = " ".join(tidy(fields.pop("title")).split())[:_LONGEST_TITLE]
-    text = "\n".join(line.rstrip() for line in tidy(fields.pop("text")).split("\n"))
+    with file.open() as stream:
+        if file.format in ("pdf", "docx"):
+            page = read_pdf(stream) if file.format == "pdf" else read_docx(stream)
+        else:
+            source = tidy(decode(stream, encoding).read().removeprefix("\ufeff"))
+            page = _text(source) if file.format == "text" else _marked_up(source, file.format)
+    text, outline = unmark(page)
     if not text:
         return Skip(file.path, "no text; a scan needs OCR" if file.format == "pdf" else "no text")
+    title = " ".join(tidy(page.title).split())[:_LONGEST_TITLE]
     title = title or tidy(PurePath(file.path.removesuffix(".gz")).stem)
-    return {"id": file.path, "title": title, "text": text, "path": file.path, **fields}
+    document = {"id": file.path, "title": title, "text": text, "path": file.path}
+    return document | {n: v for n, v in [("url", page.url), (OUTLINE_FIELD, outline)] if v}
 
 
-def _text(source: str) -> dict[str, str]:
+def _text(source: str) -> Page:
     heading = _UNDERLINED.search(source[:1000])
-    return {"title": heading[1] if heading else "", "text": source}
+    return Page(heading[1] if heading else "", source)
 
 
-def _markdown(source: str) -> dict[str, str]:
-    front = _FRONT_MATTER.match(source)
-    fields = read_html(_markdown_parser().render(source[front.end() if front else 0 :]), False)
-    if front and (title := re.search(r"^title:(.+)", front[1], re.MULTILINE)):
-        fields["title"] = title[1].strip().strip("\"'")
-    return fields
+def _marked_up(source: str, format: str) -> Page:
+    settings, body = _split_front_matter(source)
+    page = read_html(body) if format == "html" else read_html(_render(body), main_only=False)
+    title = next((value for key, value in settings.items() if key.lower() == "title"), None)
+    return page._replace(title=str(title)) if title and isinstance(title, str | int) else page
+
+
+def _split_front_matter(source: str) -> tuple[dict[str, Any], str]:
+    """Return a page's settings and the rest. What is not valid TOML or YAML stays text."""
+    if front := _FRONT_MATTER.match(source):
+        yaml = require("yaml", "files")
+        with suppress(tomllib.TOMLDecodeError, yaml.YAMLError):
+            if front[1] == "+++":
+                return tomllib.loads(front[2]), source[front.end() :]
+            # This loader makes only strings, so "No" and "1.10" stay as written.
+            if isinstance(settings := yaml.load(front[2], yaml.BaseLoader) or {}, dict):
+                return settings, source[front.end() :]
+    return {}, source
+
+
+def _render(markdown: str) -> str:
+    """Return Markdown as HTML, with the ids that GitHub gives to headings."""
+    parser = _markdown_parser()
+    tokens, seen = parser.parse(markdown), Counter[str]()
+    for opening, inline in pairwise(tokens):
+        if opening.type == "heading_open" and inline.children:
+            words = [t for t in inline.children if t.type in ("text", "code_inline")]
+            if words and (own := _OWN_ID.search(words[-1].content)):
+                words[-1].content, slug = words[-1].content[: own.start()], own[1]
+            else:
+                heading = "".join(token.content for token in words).strip().lower()
+                slug = re.sub(r"[^\w -]", "", heading).replace(" ", "-")
+            opening.attrSet("id", f"{slug}-{seen[slug]}" if seen[slug] else slug)
+            seen[slug] += 1
+    return parser.renderer.render(tokens, parser.options, {})
 
 
 @cache
 def _markdown_parser() -> Any:
     return require("markdown_it", "files").MarkdownIt().enable(["table", "strikethrough"])
-
-
-def _pdf(data: bytes) -> dict[str, str]:
-    pdfium = require("pypdfium2", "files")
-    pages, size = [], 0
-    try:
-        with pdfium.PdfDocument(data) as pdf:
-            title = pdf.get_metadata_value("Title")
-            for page in pdf:
-                with closing(page):
-                    pages.append(page.get_textpage().get_text_range())
-                if (size := size + len(pages[-1])) > MAX_DOCUMENT_BYTES:
-                    raise UnreadableError(f"more than {MAX_DOCUMENT_BYTES / 1e6:.0f} MB of text")
-    except pdfium.PdfiumError as error:
-        locked = error.err_code == pdfium.raw.FPDF_ERR_PASSWORD
-        raise UnreadableError("an encrypted PDF" if locked else "a broken PDF") from error
-    # PDFium marks a word that is hyphenated at the end of a line.
-    return {"title": title, "text": re.sub("[\x02\ufffe]", "", "\n\n".join(pages))}

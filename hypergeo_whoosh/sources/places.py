@@ -30,7 +30,7 @@ def locate(stored_fields: Mapping[str, Any], offset: int) -> Place:
     """Return the place of the character at `offset` in a document's `text` field.
 
     The link leads to the document's own web address if it has one, and otherwise to its file.
-    A table's row without a `url`, or a document that 'hypergeo index' did not make, has no link.
+    A CSV or JSON row without a `url` has no link, nor has a document of another kind of index.
     """
     if not all(isinstance(stored_fields.get(n), str) for n in ("id", "path", "title", "text")):
         return Place()
@@ -39,7 +39,7 @@ def locate(stored_fields: Mapping[str, Any], offset: int) -> Place:
         return Place()
     if isinstance(url, str) and _WEB_ADDRESS.fullmatch(url):
         link = url
-    elif stored_fields["id"] == stored_fields["path"]:
+    elif stored_fields["id"] == stored_fields["path"] or path.suffix.lower() == ".xlsx":
         link = path.as_uri()
     else:
         return Place()

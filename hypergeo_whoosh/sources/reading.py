@@ -1,6 +1,7 @@
 """Reads many files, on all cores, so that no one file can stop the rest."""
 
 import faulthandler
+import io
 import os
 import time
 import zlib
@@ -11,14 +12,24 @@ from functools import partial
 from itertools import groupby, islice
 from pathlib import Path
 from threading import Thread
+from typing import IO
 
-from hypergeo_whoosh.errors import HypergeoError, require
+from hypergeo_whoosh.errors import HypergeoError, LimitError, require
+from hypergeo_whoosh.sources.decoding import decode
 from hypergeo_whoosh.sources.documents import Document, ReadOptions, Setback, Skip, UnreadableError
-from hypergeo_whoosh.sources.files import File, StrPath, absolute_paths, file_format, find_files
-from hypergeo_whoosh.sources.pages import read_page
+from hypergeo_whoosh.sources.files import (
+    MAX_DOCUMENT_BYTES,
+    File,
+    StrPath,
+    file_format,
+    find_files,
+    resolve_sources,
+)
+from hypergeo_whoosh.sources.places import OUTLINE_FIELD
 from hypergeo_whoosh.sources.tables import read_table
+lazy from hypergeo_whoosh.sources.pages import read_page
 
-_TABLES = ("csv", "tsv", "json", "jsonl")
+_TABLES = ("csv", "tsv", "xlsx", "json", "jsonl")
 _BATCH = 4  # Files a task: enough to pay for the trip to a worker.
 _AHEAD = 32  # Tasks in flight. It bounds memory, as Whoosh indexes more slowly than we extract.
 _SECONDS_A_PAGE = 60  # A PDF of a thousand pages takes a few.
@@ -29,21 +40,24 @@ def read_sources(
 ) -> Iterator[Document | Skip]:
     """Yield the documents in files and folders, and a `Skip` for whatever gives none."""
     options = options or ReadOptions()
-    found = list(find_files(absolute_paths(sources), options.exclude))
+    found = list(find_files(list(resolve_sources(sources).values()), options.exclude))
     yield from (entry for entry in found if isinstance(entry, Skip))
     for _, items in read_files([entry for entry in found if isinstance(entry, File)], options):
-        yield from items
+        for item in items:
+            if not isinstance(item, Skip):
+                item.pop(OUTLINE_FIELD, None)  # The caller's own schema has no field for it.
+            yield item
 
 
-def read_text(source: StrPath) -> str:
-    """Return all the text of one file, in this process. An unknown format is read as plain text."""
-    (path,) = absolute_paths(source)
+def read_text(source: StrPath | IO[bytes]) -> str:
+    """Return all the text of one file, or of a stream. An unknown format is read as plain text."""
+    if not isinstance(source, str | os.PathLike):
+        if len(data := source.read(MAX_DOCUMENT_BYTES + 1)) > MAX_DOCUMENT_BYTES:
+            raise LimitError(f"The input is past the limit of {MAX_DOCUMENT_BYTES // 10**6} MB.")
+        return decode(io.BytesIO(data)).read().removeprefix("\ufeff")
+    (path,) = resolve_sources(source).values()
     file = File(str(path), file_format(path.name) or "text", "")
-    try:
-        is_table = file.format in _TABLES
-        items = list(read_table(file, ReadOptions())) if is_table else [read_page(file, None)]
-    except Exception as error:
-        items = [_failure(file, error)]
+    items = list(_rows(file, ReadOptions())) if file.format in _TABLES else [_page(file, None)]
     documents = [item for item in items if not isinstance(item, Skip)]
     if not documents:
         raise HypergeoError(f"Cannot use {items[0]}")
@@ -67,6 +81,13 @@ def _rows(file: File, options: ReadOptions) -> Iterator[Document | Skip]:
         yield from read_table(file, options)
     except Exception as error:
         yield _failure(file, error)
+
+
+def _page(file: File, encoding: str | None) -> Document | Skip:
+    try:
+        return read_page(file, encoding)
+    except Exception as error:
+        return _failure(file, error)
 
 
 def _pages(files: Iterator[File], encoding: str | None) -> Iterator[tuple[File, Document | Skip]]:
@@ -107,7 +128,7 @@ def _pages(files: Iterator[File], encoding: str | None) -> Iterator[tuple[File, 
 def _start_worker(parent: int) -> None:
     faulthandler.disable()  # A crash is reported by the file's name, not by a traceback.
 
-    def follow_parent() -> None:  # If it is killed, we would wait forever to hand it a result.
+    def follow_parent() -> None:  # A worker whose parent is killed would otherwise wait forever.
         while os.getppid() == parent:
             time.sleep(0.2)
         os._exit(1)
@@ -122,9 +143,7 @@ def _read_batch(files: list[File], encoding: str | None, seconds: float) -> list
             # Nothing but ending the worker stops a parser that is stuck in C code.
             faulthandler.dump_traceback_later(seconds, exit=True, file=nowhere)
             try:
-                pages.append(read_page(file, encoding))
-            except Exception as error:
-                pages.append(_failure(file, error))
+                pages.append(_page(file, encoding))
             finally:
                 faulthandler.cancel_dump_traceback_later()
     return pages

@@ -60,16 +60,34 @@ def test_quotes_in_tab_separated_queries_are_text(saved):
     assert read_queries(saved('1\t"old town" walks\n')) == {"1": '"old town" walks'}
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32"])
-def test_unicode_encodings_need_no_option(saved, encoding):
-    assert read_queries(saved("1\tcafé", encoding)) == {"1": "café"}
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32", "cp1252"])
+def test_the_encoding_is_detected(saved, encoding):
+    assert read_queries(saved("1\tcafé au lait", encoding)) == {"1": "café au lait"}
 
 
-def test_another_encoding_must_be_named(saved):
-    path = saved("1\tcafé au lait", "cp1252")
+def test_a_named_encoding_is_obeyed(saved):
+    path = saved("1\tcafé au lait", "cp850")
+    assert read_queries(path, "cp850") == {"1": "café au lait"}
     with pytest.raises(HypergeoError, match="--encoding"):
-        read_queries(path)
-    assert read_queries(path, "cp1252") == {"1": "café au lait"}
+        read_queries(path, "utf-8")
+
+
+@pytest.mark.parametrize("delimiter", ["\t", " ", ",", ";", "|"])
+@pytest.mark.parametrize(
+    "text", ["text phone number", "topic title", "id,query", "rooms under 1,000", "a;b, c|d"]
+)
+@pytest.mark.parametrize("place", [0, 1])
+def test_without_a_header_every_query_is_read_as_written(saved, delimiter, text, place):
+    texts = ["quiet hotel", "cheap beach hostel"]
+    texts.insert(place, text)
+    queries = {f"q{n}": text for n, text in enumerate(texts)}
+    content = "".join(f"{key}{delimiter}{text}\n" for key, text in queries.items())
+    assert read_queries(saved(content)) == queries
+
+
+def test_a_header_may_be_cut_at_spaces(saved):
+    assert read_queries(saved("id query\n1 cheap hotel\n")) == {"1": "cheap hotel"}
+    assert read_qrels(saved("qid iter docno rel\n1 0 a 2\n")) == {"1": {"a": 2}}
 
 
 @pytest.mark.parametrize(

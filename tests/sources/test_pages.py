@@ -6,23 +6,9 @@ import pytest
 
 from hypergeo_whoosh.errors import HypergeoError
 from hypergeo_whoosh.sources import ReadOptions, Skip, read_sources
+from tests.sources.samples import pdf
 
 PROSE = "Boats leave the harbour every hour."
-
-
-def pdf(text, trailer=""):
-    stream = f"BT /F1 12 Tf 20 100 Td ({text}) Tj ET" if text else ""
-    objects = [
-        "<</Type/Catalog/Pages 2 0 R>>",
-        "<</Type/Pages/Kids[3 0 R]/Count 1>>",
-        "<</Type/Page/Parent 2 0 R/MediaBox[0 0 400 200]/Contents 4 0 R/Resources"
-        "<</Font<</F1<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>>",
-        f"<</Length {len(stream)}>>stream\n{stream}\nendstream",
-        "<</Title(Ferries)>>",
-        f"<</Filter/Standard/V 1/R 2/P -4/O({'o' * 32})/U({'u' * 32})>>",
-    ]
-    body = "".join(f"{n} 0 obj\n{item}\nendobj\n" for n, item in enumerate(objects, 1))
-    return f"%PDF-1.4\n{body}trailer<</Root 1 0 R/Info 5 0 R{trailer}>>\n%%EOF"
 
 
 def outcomes(folder, **options):
@@ -69,6 +55,8 @@ def test_html_loses_scripts_and_menus_and_keeps_its_address(read):
         (f'<section id="related-work"><p>{PROSE}</section>', PROSE),
         (f'<script src="a.js"/><p>{PROSE}</p><script>go()</script>', PROSE),
         (f"<p>Set the <title> first.<p>{PROSE}", PROSE),
+        ('<h2 id="search">Searching</h2>', "Searching"),
+        ("<figure><pre>row()</pre><figcaption>Rowing</figcaption></figure>", "row()\nRowing"),
         ("<p><b>中</b>文 <i>in</i> &rarr; <i>out</i>", "中文 in → out"),
     ],
 )
@@ -92,14 +80,78 @@ def test_letters_survive_whatever_the_page_declares(read, text, encoding, declar
     assert read("a.html", page.encode(encoding))[0]["text"] == text
 
 
-def test_one_stray_byte_does_not_spoil_a_utf8_page(read):
-    page = b"<script>/* M\xe4rz */</script>" + "<p>Größe der Häuser".encode()
-    assert read("a.html", page)[0]["text"] == "Größe der Häuser"
+@pytest.mark.parametrize(
+    ("markup", "words"),
+    [
+        ("<details><summary>Tents</summary>Stoves</details>", "Tents Stoves"),
+        ("<fieldset><legend>Tents</legend>Stoves</fieldset>", "Tents Stoves"),
+        ("<p>Tents<img src=a>stoves<button>Buy</button>pegs", "Tents stoves pegs"),
+        ("<p>Our <a href=a>tents</a><a href=b>stoves</a> sell well", "Our tents stoves sell well"),
+        ("<p><span>Tents</span><span>Stoves</span>", "Tents Stoves"),
+        ("<x-tab>tents</x-tab><x-tab>stoves</x-tab>pegs", "tents stoves pegs"),
+        ("<p><b>T</b>ents <span>sto</span><span>ves</span> H<sub>2</sub>O", "Tents stoves H2O"),
+        ("<pre><span>os</span><span>.</span><span>sep</span></pre>", "os.sep"),
+    ],
+)
+def test_neighbours_are_apart_where_a_browser_shows_them_so(read, markup, words):
+    assert " ".join(read("a.html", f"<p>{PROSE}</p>{markup}")[0]["text"].split()[6:]) == words
+
+
+@pytest.mark.parametrize(
+    ("front", "title"),
+    [
+        ('+++\ntitle = "The \\"Ferry\\"" # Ours\n[extra]\ntitle = "No"\n+++', 'The "Ferry"'),
+        ("---\n# Ours\ntitle: >\n  Night\n  ferries\ndate: 2024-13-45\n...", "Night ferries"),
+        ("\ufeff---\r\nTitle: 'It''s 1.10'\r\n---", "It's 1.10"),
+        ("---\ntitle: No\n---", "No"),
+        ("---\nseo:\n  title: Other\n---", "a"),
+        ("---\n---", "a"),
+    ],
+)
+@pytest.mark.parametrize("name", ["a.md", "a.html"])
+def test_front_matter_gives_the_title_and_is_not_text(read, name, front, title):
+    (document,) = read(name, f"{front}\n\n{PROSE}")
+    assert (document["title"], document["text"]) == (title, PROSE)
+
+
+@pytest.mark.parametrize("between", ["Night ferries", "Note: ferries: late"])
+def test_text_between_two_rules_is_not_front_matter(read, between):
+    assert between in read("a.md", f"---\n{between}\n\n---\n{PROSE}")[0]["text"]
+
+
+def test_a_pdf_whose_title_is_garbled_takes_its_files_name(read):
+    (document,) = read("a.pdf", pdf(PROSE, title="<FEFFDC000041>"))
+    assert (document["title"], document["text"]) == ("a", PROSE)
+
+
+@pytest.mark.parametrize(
+    ("pages", "words"),
+    [
+        (["The time-\ntable of the HAR-\nBOUR"], "The timetable of the HARBOUR"),
+        (["A salt-\nproof hull is salt-proof"], "A salt-proof hull"),
+        (["Two life-\nboats, a lifeboat, life, boats"], "Two lifeboats"),
+        (["A long-\nterm berth for a long term"], "A long-term berth"),
+        (
+            ["Part ZT-\n90, 12-\nvolt, Anglo-\nSaxon, e-\nmail"],
+            "ZT-90, 12-volt, Anglo-Saxon, e-mail",
+        ),
+        (
+            ["Up-to-\ndate, self-\nmade, mainte-\nnance-free"],
+            "Up-to-date, self-made, maintenance-free",
+        ),
+        (["Ein-\nund Ausgang"], "Ein- und Ausgang"),
+        (["Ask the har-", "bour master"], "Ask the harbour master"),
+        (["Guide\nAsk the har-\n1", "Guide\nbour master\n2"], "Ask the harbour 1 Guide master"),
+        (["Boats -\nand more"], "Boats - and more"),
+    ],
+)
+def test_a_broken_word_in_a_pdf_is_joined_and_a_real_hyphen_stays(read, pages, words):
+    assert words in " ".join(read("a.pdf", pdf(*pages))[0]["text"].split())
 
 
 def test_bad_files_are_named_and_stop_nothing(save, folder):
     save("broken.pdf", "%PDF-1.4 and no more")
-    save("locked.pdf", pdf(PROSE, "/Encrypt 6 0 R/ID[(a)(a)]"))
+    save("locked.pdf", pdf(PROSE, trailer="/Encrypt 4 0 R/ID[(a)(a)]"))
     save("scan.pdf", pdf(""))
     save("binary.txt", bytes(range(256)) * 9)
     save("photo.jpg", "")
@@ -147,6 +199,6 @@ def test_hidden_and_excluded_files_are_left_out(save, folder):
 
 
 def test_a_missing_extra_is_an_error_and_not_a_skip(read, monkeypatch):
-    monkeypatch.setitem(sys.modules, "chardet", None)
+    monkeypatch.setitem(sys.modules, "openpyxl", None)
     with pytest.raises(HypergeoError, match="'files' extra"):
-        read("a.csv", "text\nKöln".encode("cp1252"))
+        read("a.xlsx", "")

@@ -52,16 +52,11 @@ def test_tables_as_people_save_them(read, name, content):
     assert read(name, content) == ROWS
 
 
-def test_a_late_accent_in_a_code_page_survives(read):
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_late_accent_survives(read, encoding):
     rows = "".join(f"{n},{'plain words ' * 100}\n" for n in range(1000))
-    assert read("a.csv", f"id,text\n{rows}x,Привет из Москвы\n".encode("cp1251"))[-1]["text"] == (
-        "Привет из Москвы"
-    )
-
-
-def test_a_row_pasted_from_a_code_page_into_utf8_survives(read):
-    found = read("a.csv", CSV.encode() + "3,,Zürich,\n".encode("cp1252"))
-    assert found == [*ROWS, {"id": "3", "title": "", "text": "Zürich"}]
+    found = read("a.csv", f"id,text\n{rows}x,A café in Köln\n".encode(encoding))
+    assert found[-1]["text"] == "A café in Köln"
 
 
 def test_a_named_encoding_is_obeyed_or_the_file_is_refused(read):
@@ -114,9 +109,9 @@ def test_ambiguous_quoting_is_never_guessed_at(read, row, cause):
     assert skip.startswith(cause)
 
 
-def test_tables_in_utf8_need_no_extra(save, tmp_path):
+def test_tables_in_text_need_no_extra(save, tmp_path):
     code = (
-        "import sys; sys.modules.update(chardet=None, loky=None, resiliparse=None)\n"
+        "import sys; sys.modules.update(openpyxl=None, loky=None, resiliparse=None)\n"
         "from hypergeo_whoosh.sources import read_sources\n"
         "print(*(document['id'] for document in read_sources(sys.argv[1:])))"
     )
