@@ -42,7 +42,7 @@ def test_without_strength_the_plugin_ties_with_stock(geo, topics):
 
 def test_query_syntax_is_only_text(geo, pages):
     qrels = {page["id"]: 1 for page in pages if "beach" in page["text"]}
-    queries = {"plain": "not beach or castle", "odd": 'NOT (beach OR "castle?'}
+    queries = {"plain": "NOT, beach OR, castle", "odd": 'NOT (beach OR "castle?'}
     result = evaluate(geo, queries, dict.fromkeys(queries, qrels))
     for scores in result.scores.values():
         assert scores["MAP"]["odd"] == pytest.approx(scores["MAP"]["plain"])
