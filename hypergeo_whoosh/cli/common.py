@@ -1,8 +1,6 @@
 """What the verbs share: their common arguments, opening the index and printing safely."""
 
 import argparse
-import io
-import json
 import os
 import re
 import sys
@@ -10,10 +8,13 @@ import textwrap
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+lazy import json
 
-from hypergeo_whoosh.errors import LimitError
+lazy from hypergeo_whoosh import Hypergeo, attach
+lazy from hypergeo_whoosh.cli.opening import open_index
+lazy from hypergeo_whoosh.sources import read_text
 
-Handler = Callable[[argparse.Namespace], int | None]
+type Handler = Callable[[argparse.Namespace], int | None]
 
 # Control characters drive a terminal, and the bidirectional ones reorder what it shows.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -61,27 +62,15 @@ def _names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",") if name.strip()]
 
 
-def open_geo(args: argparse.Namespace) -> Any:
+def open_geo(args: argparse.Namespace) -> Hypergeo:
     """Attach to the index that the common arguments name."""
-    from hypergeo_whoosh.cli.opening import open_index
-    from hypergeo_whoosh.facade import attach
-
     ix = open_index(args.index_dir, args.index_name)
     return attach(ix, fields=args.fields, model_dir=args.model_dir)
 
 
 def file_text(name: str) -> str:
     """Return the text of a file in any format that we index, or of standard input for "-"."""
-    from hypergeo_whoosh.sources.decoding import decode
-    from hypergeo_whoosh.sources.files import MAX_DOCUMENT_BYTES
-    from hypergeo_whoosh.sources.reading import read_text
-
-    if name != "-":
-        return read_text(name)
-    data = sys.stdin.buffer.read(MAX_DOCUMENT_BYTES + 1)
-    if len(data) > MAX_DOCUMENT_BYTES:
-        raise LimitError(f"Standard input is past the limit of {MAX_DOCUMENT_BYTES // 10**6} MB.")
-    return decode(io.BytesIO(data)).read().removeprefix("\ufeff")
+    return read_text(sys.stdin.buffer if name == "-" else name)
 
 
 def safe(value: object) -> str:

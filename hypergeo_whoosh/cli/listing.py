@@ -2,26 +2,27 @@
 
 import argparse
 import os
-import shutil
+import re
 import sys
-from dataclasses import asdict
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 from typing import Any
+lazy import shutil
+lazy from dataclasses import asdict
 
-from hypergeo_whoosh.adapter.index.fields import analyze
 from hypergeo_whoosh.cli.common import note, print_json, relative, safe
 from hypergeo_whoosh.explorer.cards import Cards, as_text
-from hypergeo_whoosh.explorer.snippets import snippet
+from hypergeo_whoosh.sources import OUTLINE_FIELD, Place, locate
+lazy from hypergeo_whoosh import Match, Results
 
 _BOLD, _DIM, _MATCH = "1", "2", "1;33"
 
 
 class Listing:
-    def __init__(self, results: Any, args: argparse.Namespace) -> None:
+    def __init__(self, results: Results, args: argparse.Namespace) -> None:
         self._results, self._args = results, args
         self._fields = results.searcher.fields
-        self._schema = results.searcher.schema
-        self._cards = Cards(self._schema, args.title_field, None, ())
+        self._sort = vars(args).get("sort")
+        self._cards = Cards(results.searcher.schema, args.title_field, None, ())
         self._start = (args.page - 1) * args.limit
         self._hits = self._page(results)
         self._stock: Any = None
@@ -29,7 +30,7 @@ class Listing:
         plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
         self._colour = sys.stdout.isatty() and not plain
 
-    def compare(self, stock: Any) -> None:
+    def compare(self, stock: Results) -> None:
         """Also show what stock Whoosh found."""
         self._stock = stock
         self._stock_ranks = {docnum: rank for rank, (_, docnum) in enumerate(stock.top_n, 1)}
@@ -47,7 +48,7 @@ class Listing:
         sys.stdout.flush()
         note(self._summary(counted))
 
-    def _page(self, results: Any) -> list[Any]:
+    def _page(self, results: Results) -> list[Any]:
         end = min(self._start + self._args.limit, results.scored_length())
         return [results[rank] for rank in range(self._start, end)]
 
@@ -60,50 +61,66 @@ class Listing:
         return f"Results {self._start + 1:,} to {end:,}{f' of {total:,}' * counted}.{more}"
 
     def _record(self, hit: Any) -> dict[str, Any]:
-        ours: dict[str, Any] = {"score": hit.score}
-        if not hit.fields():
+        stored = {name: value for name, value in hit.fields().items() if name != OUTLINE_FIELD}
+        passage, place = self._best_passage(hit)
+        snippet = passage and " ".join(passage.text.split())
+        ours = {"score": hit.score, "snippet": snippet, "link": place.link}
+        if not stored:
             ours["docnum"] = hit.docnum
         if self._args.explain:
             ours["matches"] = [asdict(match) for match in self._matches(hit)]
         if self._stock is not None:
             ours["stock_rank"] = self._stock_ranks.get(hit.docnum)
-        return ours | {name + "_" * (name in ours): v for name, v in hit.fields().items()}
+        for name in stored.keys() & {"snippet", "link"}:  # Scripts already read the index's own.
+            del ours[name]
+        return ours | {name + "_" * (name in ours): value for name, value in stored.items()}
 
-    def _matches(self, hit: Any) -> list[Any]:
+    def _matches(self, hit: Any) -> list[Match]:
         return hit.searcher.explain(self._results.q, hit.docnum, self._results.allowed)
 
+    def _best_passage(self, hit: Any) -> tuple[Any, Place]:
+        """Return the passage from the longest field that has a match, and where it lies."""
+        stored = hit.fields()
+        texts = {n: as_text(stored.get(n)) for n in self._fields if n != self._cards.title_field}
+        names = sorted(filter(texts.get, texts), key=lambda name: -len(texts[name]))
+        passages = {name: hit.passage(name, texts[name]) for name in names}
+        name = max(names, key=lambda name: bool(passages[name].matches), default=None)
+        passage = passages[name] if name else None
+        offset = passage.matches[0][0] if passage and passage.matches and name == "text" else -1
+        place = locate(stored, offset)
+        return passage, place if place.link else Place(self._cards.address(stored), place.heading)
+
     def _print_hit(self, hit: Any) -> None:
-        stored, matches = hit.fields(), self._matches(hit)
-        title, score = self._title(hit), self._paint(f"{hit.score:.2f}", _DIM)
-        print(f"{hit.rank + 1:2}. {self._paint(safe(title), _BOLD)}  {score}")
-        places = [stored.get(self._cards.id_field or "id", stored.get("path")), stored.get("url")]
-        shown = [relative(as_text(place)) for place in places if place is not None]
-        if where := "  ".join(place for place in shown if place != title):
+        stored, title = hit.fields(), self._title(hit)
+        passage, place = self._best_passage(hit)
+        heading = f" › {place.heading}" if place.heading and place.heading not in title else ""
+        figure = as_text(stored.get(self._sort, "")) if self._sort else f"{hit.score:.2f}"
+        line = self._paint(safe(title), _BOLD) + safe(heading)
+        print(f"{hit.rank + 1:2}. {line}  {self._paint(safe(figure), _DIM)}".rstrip())
+        if where := "  ".join(each for each in self._addresses(stored, place) if each != title):
             print("   ", self._paint(safe(where), _DIM))
-        if text := self._snippet(stored, matches):
-            print("   ", text)
+        if passage:
+            print("   ", self._marked(passage))
         if self._args.explain:
-            print("    Matched:", safe(_describe(matches)))
+            print("    Matched:", safe(_describe(self._matches(hit))))
         print()
 
     def _title(self, hit: Any) -> str:
         return relative(self._cards.title(hit.fields(), hit.docnum))
 
-    def _snippet(self, stored: dict[str, Any], matches: list[Any]) -> str:
-        texts = {n: as_text(stored.get(n)) for n in self._fields if n != self._cards.title_field}
-        name = max(texts, key=lambda name: len(texts[name]), default=None)
-        if name is None:
-            return ""
-        field = self._schema[name]
-        terms: dict[str, float] = {}
-        for match in sorted(matches, key=lambda match: -match.weight):
-            for term in analyze(field, match.found) if match.fieldname == name else ():
-                # A typed word is worth more to the reader than several relatives.
-                terms.setdefault(term, match.weight if match.weight < 1 else 4)
-        pieces = [safe(piece) for piece in snippet(texts[name], field, terms)]
+    def _addresses(self, stored: dict[str, Any], place: Place) -> list[str]:
+        """Return a document's id and its link. A file's path stands for both."""
+        key = relative(as_text(stored.get(self._cards.id_field or "id", stored.get("path"))))
+        if place.link and place.link.startswith("file:"):
+            return [key + "".join(place.link.partition("#")[1:])]
+        return list(filter(None, [key, place.link]))
+
+    def _marked(self, passage: Any) -> str:
+        cuts = [0, *(n - passage.start for span in passage.matches for n in span), None]
+        pieces = [safe(re.sub(r"\s+", " ", passage.text[a:b])) for a, b in pairwise(cuts)]
         for n in range(1, len(pieces), 2):
             pieces[n] = self._paint(pieces[n], _MATCH) if self._colour else f"*{pieces[n]}*"
-        return "".join(pieces)
+        return "… " * (passage.start > 0) + "".join(pieces).strip()
 
     def _print_columns(self) -> None:
         width = max(min(shutil.get_terminal_size((100, 0)).columns, 140) // 2 - 2, 20)
@@ -128,7 +145,7 @@ class Listing:
         return f"\x1b[{style}m{text}\x1b[0m" if self._colour else text
 
 
-def _describe(matches: list[Any]) -> str:
+def _describe(matches: list[Match]) -> str:
     found: dict[str, dict[str, float]] = {}
     for match in matches:
         found.setdefault(match.typed, {}).setdefault(match.found, match.weight)

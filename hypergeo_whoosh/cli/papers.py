@@ -2,11 +2,13 @@
 
 import argparse
 import sys
-from dataclasses import asdict
 from typing import Any
+lazy from dataclasses import asdict
 
 from hypergeo_whoosh.cli.common import add_filter, add_verb, file_text, open_geo, print_json, safe
 from hypergeo_whoosh.errors import HypergeoError
+lazy from hypergeo_whoosh import plots
+lazy from hypergeo_whoosh.cli.opening import parse_filter
 
 # Each kind's function in `plots`, and the options that it takes.
 _KINDS = {
@@ -74,8 +76,6 @@ def _classify(args: argparse.Namespace) -> None:
     stored field, and give each text the label of its best node. With no --text or --file, the
     text is read from standard input.
     """
-    from hypergeo_whoosh.cli.opening import parse_filter
-
     if args.nodes and (args.text or args.file):
         raise HypergeoError("--nodes classifies nothing. Give it, or --text and --file.")
     if not (args.nodes or args.text or args.file):
@@ -108,8 +108,6 @@ def _plot(args: argparse.Namespace) -> None:
     document map, its U-matrix, component planes for some words, the distance surface, the lattice
     among the documents, or precision against recall. It needs the plots extra.
     """
-    from hypergeo_whoosh.cli.opening import parse_filter
-
     function, accepted = _KINDS[args.kind]
     options = {name: vars(args)[name] for name in _FLAGS if vars(args)[name] is not None}
     if unused := options.keys() - accepted:
@@ -119,8 +117,6 @@ def _plot(args: argparse.Namespace) -> None:
     output = args.output or f"{args.kind}.png"
     if not output.lower().endswith((".png", ".svg", ".pdf")):
         raise HypergeoError(f"Cannot tell a format from {output!r}. End it in .png, .svg or .pdf.")
-
-    from hypergeo_whoosh import plots
 
     geo = open_geo(args)
     with geo.searcher() as searcher:

@@ -1,7 +1,6 @@
 """The `search` and `similar` verbs."""
 
 import argparse
-import re
 import sys
 from typing import Any
 
@@ -15,9 +14,14 @@ from hypergeo_whoosh.cli.common import (
     safe,
 )
 from hypergeo_whoosh.errors import HypergeoError
+lazy from hypergeo_whoosh import MoreLikeThis, Searcher
+lazy from hypergeo_whoosh.cli.listing import Listing
+lazy from hypergeo_whoosh.cli.opening import find_documents, parse_filter
+lazy from hypergeo_whoosh.cli.sorting import sort_by
+lazy from hypergeo_whoosh.evaluation import any_word_parser
+lazy from hypergeo_whoosh.sources import documents_of_file
+lazy from hypergeo_whoosh.typed import parse, search_typed, syntax_parser
 
-# What nobody types by accident: an operator in capitals, a phrase in quotes or a prefix*.
-_SYNTAX = re.compile(r'\b(?:AND|OR|NOT|ANDNOT|ANDMAYBE)\s+\S|"[^"]+"|\w\*(?!\S)')
 _RANKED_AT_ONCE = 100  # Similar documents. Pages of one ranking never overlap.
 
 
@@ -29,13 +33,17 @@ def add_commands(subparsers: Any) -> None:
         "search, with related words",
         "hypergeo search idx where can we stay on a budget",
         "hypergeo search idx 'cheap hotel NOT casino' --explain",
-        "hypergeo search idx ferry --filter country:greece --page 2",
+        "hypergeo search idx ferry --filter country:greece --sort price --page 2",
+        "hypergeo search idx -- git push --force-with-lease",
     )
     add = parser.add_argument
-    add("query", nargs="+", metavar="QUERY", help="words, or - to read them from standard input")
+    add("query", nargs="*", metavar="QUERY", help="words, or - to read them from standard input")
     add_mode = parser.add_mutually_exclusive_group().add_argument
-    add_mode("--syntax", action="store_true", help="always use Whoosh's query language")
-    add_mode("--plain", action="store_true", help="always read QUERY as free text")
+    mode: dict[str, Any] = {"action": "store_const", "dest": "syntax"}
+    add_mode("--syntax", const=True, help="always use Whoosh's query language", **mode)
+    add_mode("--plain", const=False, help="always read QUERY as free text", **mode)
+    add("--sort", metavar="FIELD", help="order by this field, least first, and then by relevance")
+    add("--reverse", action="store_true", help="with --sort: greatest first")
     add("--explain", action="store_true", help="show which word matched through which relative")
     add("--compare", action="store_true", help="show stock Whoosh's results beside ours")
     add("--strength", type=float, default=1.0, metavar="S", help="from 0 (off) to 10; default: 1")
@@ -77,41 +85,48 @@ def _add_paging(parser: argparse.ArgumentParser) -> None:
 
 
 def _search(args: argparse.Namespace) -> None:
-    """Search for free text: a question or a few keywords. A query with AND, OR or NOT in capitals,
-    a "phrase", a prefix* or a field:value is read in Whoosh's query language instead, where every
-    word or a close relative must match, unless it ends in a question mark.
+    """Search for free text: a question, a few keywords or a pasted message. A query with AND, OR or
+    NOT in capitals, a "phrase", a prefix* or a field:value is read in Whoosh's query language
+    instead, where every word or a close relative must match.
     """
-    from hypergeo_whoosh.cli import opening
-    from hypergeo_whoosh.cli.listing import Listing
-
     text = file_text("-") if args.query == ["-"] else " ".join(args.query)
     if not text.strip():
         raise HypergeoError("The query is empty. Give some words to search for.")
+    if args.sort and args.compare:
+        raise HypergeoError("--compare compares rankings. Give it, or --sort.")
+    if args.reverse and not args.sort:
+        raise HypergeoError("--reverse needs --sort and a field.")
     geo = open_geo(args)
     with geo.searcher() as searcher:
-        allowed = opening.parse_filter(args.filter, searcher)
-        limit, steering = (
-            args.page * args.limit,
-            {"strength": args.strength, "without": args.without},
+        allowed = parse_filter(args.filter, searcher)
+        results, syntax = search_typed(
+            geo,
+            searcher,
+            text,
+            syntax=args.syntax,
+            limit=None if args.sort else args.page * args.limit,
+            filter=allowed,
+            strength=args.strength,
+            without=args.without,
         )
-        syntax = args.syntax or (not args.plain and _looks_like_syntax(text, searcher.schema))
-        if syntax:
-            parser = opening.syntax_parser(searcher, searcher.fields)
-            parser.add_plugin(geo.plugin(**steering))
-            q = opening.parse(parser, text, searcher)
-            results = searcher.search(q, limit=limit, filter=allowed)
-        else:
-            results = searcher.search_text(text, limit=limit, filter=allowed, **steering)
-
+        if args.sort:
+            sort_by(results, args.sort, args.reverse)
         listing = Listing(results, args)
         if args.explain and not args.json:
             _print_expansions(searcher.expansions(results.q, filter=allowed))
         if args.compare:
-            stock = opening.stock_query(text, searcher, searcher.fields, syntax)
+            stock = _stock_query(text, searcher, syntax)
             listing.compare(searcher.search(stock, limit=None, filter=allowed))
         listing.show()
     if syntax and not (args.syntax or args.json):
         note("The query was read in Whoosh's query language. For free text, add --plain.")
+
+
+def _stock_query(text: str, searcher: Searcher, syntax: bool) -> Any:
+    """Return the query that stock Whoosh would run: as parsed, or else for any of the words."""
+    if syntax:
+        return parse(syntax_parser(searcher), text, searcher)
+    return any_word_parser(searcher.fields, searcher.schema).parse(text)
 
 
 def _print_expansions(expansions: dict[str, list[tuple[str, float]]]) -> None:
@@ -122,28 +137,19 @@ def _print_expansions(expansions: dict[str, list[tuple[str, float]]]) -> None:
         print()
 
 
-def _looks_like_syntax(text: str, schema: Any) -> bool:
-    named = any(name in schema for name in re.findall(r"(?<!\w)(\w+):\S", text))
-    return bool(named or _SYNTAX.search(text)) and not text.rstrip().endswith("?")
-
-
 def _similar(args: argparse.Namespace) -> None:
     """Find the documents most like indexed documents, files, a text or standard input. The options
     that name seeds may be repeated and mixed. A seed is never among the results.
     """
-    from hypergeo_whoosh import MoreLikeThis
-    from hypergeo_whoosh.cli import opening
-    from hypergeo_whoosh.cli.listing import Listing
-
     if not (args.id or args.docnum or args.file or args.text):
         if sys.stdin.isatty():
             raise HypergeoError("Similar to what? Give --id, --file or --text, or pipe a text in.")
         args.file = ["-"]
     geo = open_geo(args)
     with geo.searcher() as searcher:
-        allowed = opening.parse_filter(args.filter, searcher)
+        allowed = parse_filter(args.filter, searcher)
         like, unlike = (
-            [n for key in keys for n in opening.find_documents(searcher, key, args.id_field)]
+            [n for key in keys for n in find_documents(searcher, key, args.id_field)]
             for keys in (args.id, args.unlike)
         )
         text = "\n\n".join([*args.text, *map(file_text, args.file)]).strip()
@@ -156,6 +162,6 @@ def _similar(args: argparse.Namespace) -> None:
             unlike=unlike,
             top=max(limit + 1, _RANKED_AT_ONCE),
         )
-        seeds = {n for name in args.file for n in opening.documents_of_file(searcher, name)}
+        seeds = {n for name in args.file for n in documents_of_file(searcher, name)}
         results = searcher.search(q, limit=limit, filter=allowed, mask=seeds or None)
         Listing(results, args).show(counted=False)

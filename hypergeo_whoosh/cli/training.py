@@ -3,12 +3,14 @@
 import argparse
 import warnings
 from contextlib import suppress
-from dataclasses import asdict
 from typing import Any
+lazy from dataclasses import asdict
 
 from hypergeo_whoosh.cli.common import add_filter, add_verb, open_geo, print_json, print_text
 from hypergeo_whoosh.cli.words import steering_lines
 from hypergeo_whoosh.errors import HypergeoError, HypergeoWarning
+lazy from hypergeo_whoosh import Hypergeo, Report
+lazy from hypergeo_whoosh.cli.opening import parse_filter
 
 
 def add_commands(subparsers: Any) -> None:
@@ -55,8 +57,6 @@ def _train(args: argparse.Namespace) -> None:
     """Learn the word category map and the document map. The index is only read, and searches go on
     with the old model until the new one is complete.
     """
-    from hypergeo_whoosh.cli.opening import parse_filter
-
     geo = open_geo(args)
     given = {"preset": args.preset, "seed": args.seed, **dict(args.set)}
     options = {name: value for name, value in given.items() if value is not None}
@@ -73,7 +73,7 @@ def _train(args: argparse.Namespace) -> None:
         print_outcome(outcome)
 
 
-def refresh(geo: Any, args: argparse.Namespace, **options: Any) -> Any:
+def refresh(geo: Hypergeo, args: argparse.Namespace, **options: Any) -> Report | int:
     """Train as last time if it is due, or else update. Return what `train` or `update` returns."""
     status = geo.status()
     if not status.trained:
@@ -90,13 +90,13 @@ def refresh(geo: Any, args: argparse.Namespace, **options: Any) -> Any:
     return open_geo(args).train(**before | options)
 
 
-def outcome_json(outcome: Any) -> dict[str, Any]:
+def outcome_json(outcome: Report | int) -> dict[str, Any]:
     if isinstance(outcome, int):
         return {"trained": False, "placed": outcome}
     return {"trained": True, **asdict(outcome)}
 
 
-def print_outcome(outcome: Any) -> None:
+def print_outcome(outcome: Report | int) -> None:
     if not isinstance(outcome, int):
         print_text(outcome)
     elif outcome:

@@ -1,8 +1,8 @@
 """The `related`, `block` and `pin` verbs."""
 
 import argparse
-from dataclasses import asdict
 from typing import Any
+lazy from dataclasses import asdict
 
 from hypergeo_whoosh.cli.common import (
     add_filter,
@@ -14,6 +14,8 @@ from hypergeo_whoosh.cli.common import (
     print_text,
     safe,
 )
+lazy from hypergeo_whoosh import Steering
+lazy from hypergeo_whoosh.cli.opening import parse_filter
 
 
 def add_commands(subparsers: Any) -> None:
@@ -48,8 +50,6 @@ def add_commands(subparsers: Any) -> None:
 
 def _related(args: argparse.Namespace) -> None:
     """Show the words that a search for WORD also looks for, strongest first, with their weights."""
-    from hypergeo_whoosh.cli.opening import parse_filter
-
     geo = open_geo(args)
     with geo.searcher() as searcher:
         allowed = parse_filter(args.filter, searcher)
@@ -81,14 +81,14 @@ def _pin(args: argparse.Namespace) -> None:
     _print_steering(geo.steering(), args.json)
 
 
-def _print_steering(steering: Any, as_json: bool) -> None:
+def _print_steering(steering: Steering, as_json: bool) -> None:
     if as_json:
         print_json(asdict(steering))
     else:
         print_text("\n".join(steering_lines(steering)) or "Nothing is blocked or pinned.")
 
 
-def steering_lines(steering: Any) -> list[str]:
+def steering_lines(steering: Steering) -> list[str]:
     return [
         f"{kind} for {word}: {', '.join(relatives) or 'all relatives'}"
         for kind, lists in [("Blocked", steering.blocked), ("Pinned", steering.pinned)]

@@ -57,20 +57,11 @@ def test_an_unchanged_run_loads_no_numerical_library(idx):
     assert subprocess.check_output(command, text=True).endswith("up to date.\nFalse\n")
 
 
-def test_the_command_stems_without_importing_all_of_nltk(tmp_path, save):
-    code = (
-        "import sys, hypergeo_whoosh.cli as c; c.main(sys.argv[1:]); print('nltk' in sys.modules)"
-    )
-    words = [
-        "index",
-        tmp_path,
-        save("a.jsonl", [{"text": "Häusern"}]),
-        "--language=de",
-        "--no-train",
-    ]
-    assert subprocess.check_output([sys.executable, "-c", code, *words]).endswith(b"\nFalse\n")
-    with index.open_dir(tmp_path).reader() as reader:
-        assert list(reader.field_terms("text")) == ["haus"]
+def test_a_search_loads_no_library_that_only_training_needs(idx):
+    code = "import sys, hypergeo_whoosh.cli as c; c.main(sys.argv[1:]); print(*sys.modules)"
+    out = subprocess.check_output([sys.executable, "-c", code, "search", idx, "beaches"], text=True)
+    assert "*beach" in out
+    assert not {"nltk", "minisom", "scipy.sparse"} & set(out.split())
 
 
 def test_nothing_to_index_is_an_error_with_the_cause(run, tmp_path, save):

@@ -51,7 +51,9 @@ def test_json_is_the_library_s_ranking_with_the_stored_fields(search, geo):
         expected = [
             {"score": h.score, **h.fields()} for h in searcher.search_text("not a cheap bed")
         ]
-    assert search("not", "a cheap", "bed", "--json").json == expected != []
+    found = search("not", "a cheap", "bed", "--json").json
+    assert all(hit.pop("snippet") in hit["text"] and hit.pop("link") is None for hit in found)
+    assert found == expected != []
 
 
 def test_text_output_has_titles_and_marked_snippets(search):
@@ -99,7 +101,7 @@ def test_a_filter_that_matches_nothing_gives_nothing(search, similar):
         ("price:[9 TO 10]", "ab"),
         ("price:<1", ""),
         ("added:>=2024-01-31", "ac"),
-        ("added:>2024", "ac"),
+        ("added:>2023", "ac"),
     ],
 )
 def test_a_table_s_columns_filter(run, shop, condition, expected):
@@ -107,8 +109,59 @@ def test_a_table_s_columns_filter(run, shop, condition, expected):
     assert ("".join(sorted(ids(outcome))), outcome.err) == (expected, "")
 
 
-def test_a_range_over_other_spellings_of_numbers_warns(run, shop):
-    assert "also holds '1,5'" in run("search", shop, "tent", "--filter", "weight:>1").err
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ("price", "abc"),
+        ("price --reverse", "cba"),
+        ("added", "bac"),
+        ("weight --reverse", "cba"),
+        ("title", "bca"),
+        ("price --reverse -n 2 --page 2", "a"),
+    ],
+)
+def test_sort_reads_a_column_as_numbers_dates_or_text(run, shop, options, expected):
+    assert (
+        "".join(ids(run("search", shop, "tent", "--json", "--sort", *options.split()))) == expected
+    )
+
+
+@pytest.mark.parametrize("kind", [{"stored": True}, {"sortable": True}, {}], ids=str)
+def test_sort_keeps_ties_in_rank_order_and_puts_the_missing_last(run, tmp_path, kind):
+    schema = fields.Schema(id=fields.STORED, body=fields.TEXT, size=fields.NUMERIC(**kind))
+    with index.create_in(tmp_path, schema).writer() as writer:
+        writer.add_document(id="none", body="tent")
+        writer.add_document(id="weak", body="tent pegs and poles", size=10)
+        writer.add_document(id="strong", body="tent", size=10)
+        writer.add_document(id="small", body="tent", size=9)
+    words = "search", tmp_path, "tent", "--json", "--sort", "size"
+    assert ids(run(*words)) == ["small", "strong", "weak", "none"]
+    assert ids(run(*words, "--reverse")) == ["strong", "weak", "small", "none"]
+    assert "neither stored" in run(*words[:-1], "body").err
+
+
+def test_a_hit_shows_the_heading_of_its_match_and_links_to_it(run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    filler = "Boats leave at dawn. " * 50
+    page = f"# Ferries\n\n{filler}\n\n## With pets\n\nPass --bring-dog to book a kennel.\n"
+    (tmp_path / "ferries.md").write_text(page)
+    run("index", "idx", "ferries.md")
+    title, address, snippet, _ = run("search", "idx", "kennel").out.splitlines()
+    assert title.startswith(" 1. Ferries › With pets")
+    assert address.strip() == "ferries.md#with-pets" and "a *kennel*" in snippet
+    for words in ["--bring-dog"], ["--", "pass", "--bring-dog"]:
+        (hit,) = run("search", "idx", "--json", *words).json
+        assert hit["link"] == f"{(tmp_path / 'ferries.md').as_uri()}#with-pets"
+        assert "--bring-dog" in hit["snippet"] and len(hit["snippet"]) < 400
+        assert set(hit) == {"score", "snippet", "link", "id", "path", "title", "text"}
+
+
+def test_an_index_s_own_link_and_snippet_stay_what_they_are(run, tmp_path):
+    schema = fields.Schema(body=fields.TEXT(stored=True), link=fields.STORED, snippet=fields.STORED)
+    with index.create_in(tmp_path, schema).writer() as writer:
+        writer.add_document(body="ferry", link="a b", snippet="Mine")
+    (hit,) = run("search", tmp_path, "ferry", "--json").json
+    assert (hit["link"], hit["snippet"]) == ("a b", "Mine")
 
 
 def test_a_document_s_control_characters_never_reach_the_terminal(run, shop):
@@ -152,6 +205,10 @@ def test_an_indexed_file_is_found_by_its_path_and_is_not_like_itself(run, tmp_pa
     ("words", "cause"),
     [
         (["search", " "], "empty"),
+        (["search"], "empty"),
+        (["search", "x", "--explian"], "put -- before"),
+        (["search", "x", "--sort", "cost"], "no field 'cost'"),
+        (["search", "x", "--reverse"], "needs --sort"),
         (["search", "x", "--page", "0"], "above 0"),
         (["search", "x", "--strength", "-1"], "strength"),
         (["search", "x", "--filter", "contry:spain"], "no field 'contry'"),
@@ -187,6 +244,7 @@ def test_an_index_with_no_stored_text_and_other_names(run, tmp_path, pages):
     assert untrained.json and untrained.err.count("warning") == 1
     assert run("train", tmp_path).status == 0
     (hit,) = run("search", tmp_path, "beach", "--filter", "when:1901", "--json").json
+    assert (hit.pop("snippet"), hit.pop("link")) == (None, None)
     assert hit == {"score": hit["score"], "key": 1, "when": "1901-01-01T00:00:00", "score_": "x"}
     assert "Matched: beach" in run("search", tmp_path, "beach", "--explain").out
     assert run("related", tmp_path, "beach", "--json").json
