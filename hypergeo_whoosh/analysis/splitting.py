@@ -110,7 +110,9 @@ def split(run: str, purpose: Purpose) -> tuple[list[Span], list[Span]]:
             longest = {span.position: span for span in [*words, *segments, *flags]}
             spans = [*longest.values()]
         case Purpose.FREE_TEXT:
-            spans = flags + ([whole] if code else [whole, *segments])
+            # The "e" of "e-mail" would match every "e.g.".
+            telling = [segment for segment in segments if segment.end - segment.start > 1]
+            spans = [*flags, whole, *([] if code else telling)]
         case _ if flags:
             spans = flags
         case _ if prose:
