@@ -91,6 +91,9 @@ def rows(data_dir: Path, home: Path):
 def main() -> None:
     args = arguments(__doc__).parse_args()
     with tempfile.TemporaryDirectory() as home:
+        # An installed package has its bytecode.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ["PYTHONPYCACHEPREFIX"] = f"{home}/bytecode"
         header = ["Job", "Stock Whoosh", "Ours", "Speed"]
         print_table("Processor seconds", header, rows(args.data_dir, Path(home)))
     print_machine()

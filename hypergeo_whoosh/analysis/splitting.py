@@ -74,7 +74,7 @@ def run_pattern(ascii_only: bool, elides: bool) -> re.Pattern[str]:
     run = rf"(?=\S)(?:{lead}|){letters}(?:(?= )|{joined}(?:{tail}|))"
     if ascii_only:
         return re.compile(run)
-    return re.compile(rf"{run}|(?=\w)[{_UNSPACED}](?:(?=\w)[{_UNSPACED}]|[{marks()}])*+")
+    return re.compile(rf"{run}|(?=\w)(?:(?=\w)[{_UNSPACED}]|[{marks()}])++")
 
 
 def split(run: str, purpose: Purpose) -> tuple[list[Span], list[Span]]:

@@ -1,10 +1,12 @@
 """The `hypergeo` command.
 
-Each module in `_GROUPS` has `add_commands(subparsers)`, and imports what is heavy lazily, so that
-one verb never pays for another's libraries.
+Each group of verbs is a module with `add_commands(subparsers)`. It imports what is heavy lazily, so
+that one verb never pays for another's libraries.
 """
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import sys
@@ -13,7 +15,9 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 lazy from importlib.metadata import version
 
-from hypergeo_whoosh.cli import (
+from hypergeo_whoosh.cli.common import note
+from hypergeo_whoosh.errors import HypergeoError
+lazy from hypergeo_whoosh.cli import (
     evaluation,
     explorer,
     exports,
@@ -23,16 +27,16 @@ from hypergeo_whoosh.cli import (
     training,
     words,
 )
-from hypergeo_whoosh.cli.common import note
-from hypergeo_whoosh.errors import HypergeoError
 
-# In the order of `--help`.
-_GROUPS = indexing, training, searching, words, explorer, evaluation, exports, papers
+# Packages that are known to import nothing for its side effects alone. numpy does, on Windows.
+_DEFERRABLE = {"hypergeo_whoosh", "whoosh", *sys.stdlib_module_names}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command and return its exit status."""
-    args = _parse(argv)
+    if argv is None and sys.argv[1:2] in (["search"], ["complete"]):
+        _start_quickly()
+    args = _parse(sys.argv[1:] if argv is None else argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
@@ -56,6 +60,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     return status or 0
 
 
+def _start_quickly() -> None:
+    """Tune a process that is ours alone and ends within a moment, as starting up is most of it."""
+    sys.set_lazy_imports_filter(lambda importer, *_: importer.partition(".")[0] in _DEFERRABLE)
+    sys.set_lazy_imports("all")  # Whoosh alone would import urllib, email and ssl.
+    gc.disable()
+    atexit.register(gc.freeze)  # Or Python would collect every object as it exits.
+
+
 def _describe(error: Exception) -> str:
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}"
@@ -76,8 +88,8 @@ class _Version(argparse.Action):
         parser.exit()
 
 
-def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
-    parser = _parser()
+def _parse(argv: Sequence[str]) -> argparse.Namespace:
+    parser = _parser(*argv[:1])
     args, unknown = parser.parse_known_args(argv)
     if unknown and vars(args).get("query") == []:
         args.query = unknown  # A flag of some other program is all that there is to search for.
@@ -87,7 +99,7 @@ def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
     return args
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parser(verb: str = "") -> argparse.ArgumentParser:
     parser = _Parser(
         prog="hypergeo",
         description="Query expansion, similar documents and a browsable map for a Whoosh index.",
@@ -96,6 +108,8 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     subparsers = parser.add_subparsers(title="verbs", metavar="VERB", required=True)
-    for group in _GROUPS:
-        group.add_commands(subparsers)
+    searching.add_commands(subparsers)
+    if verb not in subparsers.choices:  # A search need not wait for the others.
+        for group in indexing, training, words, explorer, evaluation, exports, papers:
+            group.add_commands(subparsers)
     return parser
