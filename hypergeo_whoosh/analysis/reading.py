@@ -53,10 +53,10 @@ class Reading(dict[str, Run], ABC):
 
     def pattern(self, text: str) -> re.Pattern[str]:
         """Return the expression that finds the runs of `text`."""
-        return _EVERYTHING if self.purpose is Purpose.PATTERN else self.runs(text.isascii())
+        return _EVERYTHING if self.purpose is Purpose.PATTERN else self.runs(text)
 
     @abstractmethod
-    def runs(self, ascii_only: bool) -> re.Pattern[str]: ...
+    def runs(self, text: str) -> re.Pattern[str]: ...
 
     @abstractmethod
     def read(self, run: str) -> Run: ...

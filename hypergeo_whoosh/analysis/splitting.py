@@ -23,6 +23,8 @@ _UNSPACED = (
     "\u3005-\u3007\u3040-\u30ff\uff66-\uff9f"  # Kana
     "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"  # Han
 )
+# All but Latin letters and common signs. Without any, a text needs a far smaller expression.
+_RARE = re.compile("[^\0-¬®-ɏ‐-⁞₠-₿℀-➿]")
 # A syllable of decomposed Hangul, or any letter with its marks.
 _LETTER = r"\w[\u1160-\u11ff\uff9e\uff9f]*\W*"
 _JOINERS = f"{HYPHENS}.@&"
@@ -56,12 +58,16 @@ class _Shapes(dict[int, str]):
 _SHAPES = _Shapes()
 
 
-@cache
-def run_pattern(ascii_only: bool, elides: bool) -> re.Pattern[str]:
+def run_pattern(text: str, elides: bool) -> re.Pattern[str]:
     """Match a run. In a language that `elides`, "l'hôtel" is two, but "O'Brien" is still one."""
-    letter = "[a-zA-Z0-9_]" if ascii_only else rf"[^\Wʼ{_UNSPACED}]"
+    return _run_pattern(not text.isascii() and bool(_RARE.search(text)), elides)
+
+
+@cache
+def _run_pattern(rare: bool, elides: bool) -> re.Pattern[str]:
+    letter = rf"[^\Wʼ{_UNSPACED}]" if rare else r"\w"
     letters = f"{letter}{{1,{LONGEST_WORD}}}+"
-    if not ascii_only:
+    if rare:
         letters += f"(?:[{marks()}]{letter}{{0,{LONGEST_WORD}}}+){{0,{LONGEST_WORD}}}+"
     before = r"(?<=\b[oO].)" if elides else r"(?<=[^\d_].)"
     joiner = rf"[{_JOINERS}]|::|[{APOSTROPHES}]{before}(?=[^\W\d_])"
@@ -72,15 +78,17 @@ def run_pattern(ascii_only: bool, elides: bool) -> re.Pattern[str]:
     lead = rf"-{free}(?:-(?=[a-zA-Z])|(?=[a-zA-Z]\b(?!-)))|\.{free}(?=(?i:net)\b)"
     # Most runs end at a space, and looking for that first saves a third of the time.
     run = rf"(?=\S)(?:{lead}|){letters}(?:(?= )|{joined}(?:{tail}|))"
-    if ascii_only:
+    if not rare:
         return re.compile(run)
     return re.compile(rf"{run}|(?=\w)(?:(?=\w)[{_UNSPACED}]|[{marks()}])++")
 
 
 def split(run: str, purpose: Purpose) -> tuple[list[Span], list[Span]]:
     """Return the stretches of a run that become terms, and its words."""
-    if not run.isascii() and re.match(f"[{_UNSPACED}]", run):
+    if not run.isascii() and _RARE.match(run) and re.match(f"[{_UNSPACED}]", run):
         return _split_unspaced(run, purpose)
+    if run.isalnum():
+        return [Span(0, 0, len(run))], [Span(0, 0, len(run))]
     segments: list[Span] = []
     words: list[Span] = []
     for segment in _SEGMENT.finditer(run):

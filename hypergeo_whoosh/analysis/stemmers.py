@@ -68,8 +68,10 @@ def _accented(word: str, language: str) -> str:
 
 
 def _porter(word: str) -> str:
-    if not word.endswith(_ENDINGS):
+    if len(word) < 3:
         return word
+    if not (singular := word.removesuffix("s")).endswith(_ENDINGS):
+        return singular
     if word.endswith(("ed", "ing", "ings")):
         if doubled := _DOUBLED.fullmatch(word):
             word = doubled[1]

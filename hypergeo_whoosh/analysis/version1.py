@@ -14,16 +14,8 @@ _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"  # Ka
 class Version1(Reading):
     """A run is one word and gives one term. A stop word takes up no position."""
 
-    @staticmethod
-    @cache
-    def runs(ascii_only: bool) -> re.Pattern[str]:
-        """Match a word, with the tail of "3.11" or "isn't", or one Chinese or Japanese letter."""
-        tail = r"(?:(?<=\d)(?:\.\d+){1,8}|(?<=[nN])['’][tT]\b)?"
-        if ascii_only:
-            return re.compile(f"[a-zA-Z0-9]{{1,{LONGEST_WORD}}}{tail}")
-        letter = rf"[^\W_{_UNSPACED}]"
-        word = f"{letter}(?:{letter}|[{marks()}]){{0,{LONGEST_WORD - 1}}}"
-        return re.compile(rf"{word}{tail}|(?=\w)[{_UNSPACED}][\u3099\u309a]?")
+    def runs(self, text: str) -> re.Pattern[str]:
+        return _word_pattern(text.isascii())
 
     def read(self, run: str) -> Run:
         written = unicodedata.normalize("NFC", run.lower()).replace("’", "'")
@@ -34,3 +26,14 @@ class Version1(Reading):
         elif not stopped and len(term) > 2 and term.isalpha():  # Not numbers or wildcards.
             term = fold(nltk_stemmer(self.language)(term)) or term
         return ((term, 0, 0, len(run), stopped),), int(not stopped)
+
+
+@cache
+def _word_pattern(ascii_only: bool) -> re.Pattern[str]:
+    """Match a word, with the tail of "3.11" or "isn't", or one Chinese or Japanese letter."""
+    tail = r"(?:(?<=\d)(?:\.\d+){1,8}|(?<=[nN])['’][tT]\b)?"
+    if ascii_only:
+        return re.compile(f"[a-zA-Z0-9]{{1,{LONGEST_WORD}}}{tail}")
+    letter = rf"[^\W_{_UNSPACED}]"
+    word = f"{letter}(?:{letter}|[{marks()}]){{0,{LONGEST_WORD - 1}}}"
+    return re.compile(rf"{word}{tail}|(?=\w)[{_UNSPACED}][\u3099\u309a]?")

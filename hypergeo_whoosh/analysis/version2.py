@@ -30,12 +30,17 @@ class Version2(Reading):
     def __init__(self, language: str, purpose: Purpose, stem: bool) -> None:
         super().__init__(language, purpose, stem)
         self._stemmer = quick_stemmer(language)
+        self._english = language == "english" and stem
         self._german = language == "german" and stem
 
-    def runs(self, ascii_only: bool) -> re.Pattern[str]:
-        return run_pattern(ascii_only, self.language in ("french", "italian"))
+    def runs(self, text: str) -> re.Pattern[str]:
+        return run_pattern(text, self.language in ("french", "italian"))
 
     def read(self, run: str) -> Run:
+        if self._english and run.isalpha() and run.isascii() and run[1:].islower():
+            word = run.lower()  # The commonest case by far, without the calls below.
+            if word not in self.stop_words:
+                return ((self._stemmer(word), 0, 0, len(run), False),), 1
         if self.purpose is Purpose.PATTERN or (not self._german and is_simple(run)):
             term, stopped = self._term(run)
             return ((term, 0, 0, len(run), stopped),), 1
@@ -72,7 +77,7 @@ class Version2(Reading):
     def _term(self, text: str) -> tuple[str, bool]:
         """Return the term for a stretch of text, and whether a query may leave it out."""
         written = text.lower()
-        plain = written.isascii() and written.isalpha()
+        plain = written.isascii() and written.isalnum()
         if not plain:
             written = _CLITIC.sub("", unicodedata.normalize("NFC", written.translate(_PLAIN_SIGNS)))
         stopped = listed = written in self.stop_words
@@ -86,7 +91,7 @@ class Version2(Reading):
         if self._german:
             term = SPELT_OUT_UMLAUT.sub(lambda found: found[0][0], term)
         # English stop words stay whole, or "having" would be "have" and "does" would be "doe".
-        if len(term) > 2 and term.isalpha() and not (listed and self.language == "english"):
+        if len(term) > 2 and term.isalpha() and not (listed and self._english):
             term = self._stemmer(term) or term
         return term, stopped
 
