@@ -24,12 +24,14 @@ _UNSPACED = (
     "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"  # Han
 )
 # All but Latin letters and common signs. Without any, a text needs a far smaller expression.
-_RARE = re.compile("[^\0-¬®-ɏ‐-⁞₠-₿℀-➿]")
+_RARE = re.compile("[^\0-\xac\xae-\u024f\u2010-\u205e\u20a0-\u20bf\u2100-\u27bf]")
 # A syllable of decomposed Hangul, or any letter with its marks.
 _LETTER = r"\w[\u1160-\u11ff\uff9e\uff9f]*\W*"
 _JOINERS = f"{HYPHENS}.@&"
 _SEGMENT = re.compile(rf"(?:^\.|[^{_JOINERS}:]|(?<=\d)\.(?=\d))+")
 _NOT_HYPHENS = re.compile("[.@&:_]")
+# Words with hyphens, such as "100-watt" or "top-10", but not codes such as "KX-4410".
+_PROSE = re.compile(rf"(?=.*[^\W\d])(?:[\d.]+[{HYPHENS}])?(?:[^\d.@&:_]|\b\d\d?\b)+")
 _WORD = re.compile(r"\.?[^\W_][^_]*")
 INITIALS = re.compile(r"[^\W\d_](?:\.[^\W\d_])+")
 # In a word's shape, where "A" is a capital, "a" another letter and "0" a digit. The first
@@ -103,11 +105,9 @@ def split(run: str, purpose: Purpose) -> tuple[list[Span], list[Span]]:
     flags = [whole._replace(start=0)] if run[0] == "-" else []
     if len(segments) == 1 and not flags and purpose is Purpose.INDEX:
         return [whole, *words], words
-    texts = [run[start:end] for _, start, end in segments]
-    hyphenated = not _NOT_HYPHENS.search(run)
-    prose = hyphenated and all(map(_is_plain, texts)) and not all(map(str.isdigit, texts))
+    prose = _PROSE.fullmatch(run)
     initials = INITIALS.fullmatch(run)
-    code = initials or "@" in run or (hyphenated and not prose)
+    code = initials or "@" in run or not (prose or _NOT_HYPHENS.search(run))
     # Pairs let "os.path" find "os.path.join", and "2024-01" find "2024-01-31".
     pairs = [] if prose or initials else [_joined(*pair) for pair in pairwise(segments)]
 
@@ -125,7 +125,8 @@ def split(run: str, purpose: Purpose) -> tuple[list[Span], list[Span]]:
             spans = flags
         case _ if prose:
             # "low-cost" is more often written "low cost", and "e-mail" more often "email".
-            spans = [whole] if len(texts) == 2 and min(map(len, texts)) <= 2 else segments
+            short = len(segments) == 2 and any(end - start <= 2 for _, start, end in segments)
+            spans = [whole] if short and not run[0].isdigit() else segments
         case _:
             spans = pairs or [whole]
     return spans, words
@@ -133,13 +134,9 @@ def split(run: str, purpose: Purpose) -> tuple[list[Span], list[Span]]:
 
 def is_simple(text: str) -> bool:
     """Tell whether `text` is a number, or a word with no parts, as nine runs in ten are."""
-    if not text.isascii():
-        return False
-    return (
-        (text[1:].islower() or text.isupper() or len(text) < 2)
-        if text.isalpha()
-        else text.isdigit()
-    )
+    if not text.isalpha():
+        return text.isascii() and text.isdigit()
+    return text.isascii() and (len(text) == 1 or text[1:].islower() or text.isupper())
 
 
 def parts(word: str) -> list[tuple[int, int]]:
@@ -169,8 +166,3 @@ def _split_unspaced(run: str, purpose: Purpose) -> tuple[list[Span], list[Span]]
 
 def _joined(first: Span, last: Span) -> Span:
     return Span(first.position, first.start, last.end)
-
-
-def _is_plain(segment: str) -> bool:
-    """Tell the segments of "24-hour" from those of "KX-4410"."""
-    return len(segment) <= 2 if segment.isdigit() else not any(map(str.isdigit, segment))
