@@ -195,7 +195,7 @@ class HypergeoSearchBackend(WhooshSearchBackend):
         words = [w for w in re.findall(r"\w+:|\w+", text) if w not in self.RESERVED_WORDS]
         suggested = []
         for word in (word for word in words if not word.endswith(":")):
-            for candidate in [word, *corrector.suggest(word, limit=20)]:
+            for candidate in corrector.suggest(word, limit=20):
                 if len(searcher.search(self.parser.parse(candidate), limit=1, filter=allowed)):
                     suggested.append(candidate)
                     break
