@@ -27,6 +27,17 @@ from hypergeo_whoosh.explorer import write_map
 COMMAND = sys.executable, "-m", "hypergeo_whoosh"
 EXPORTED = 20_000
 CLIENTS = 4
+LANGUAGES = {"10kgnad": "de"}
+
+
+def stored_index(collection):
+    """The index that `hypergeo index` makes, with titles and text stored."""
+    command = *COMMAND, "index", "--no-train", "--language", LANGUAGES.get(collection.name, "en")
+    corpus = collection.folder / "corpus.jsonl.gz"
+    return cached_index(
+        f"{collection.name}-stored",
+        lambda folder: subprocess.run([*command, folder, corpus], check=True),
+    )
 
 
 @contextmanager

@@ -9,6 +9,10 @@ from typing import Any
 
 from hypergeo_whoosh.cli.common import add_filter, add_verb, note, open_geo, print_json, safe
 from hypergeo_whoosh.errors import HypergeoError, require
+lazy from hypergeo_whoosh.cli.opening import parse_filter
+lazy from hypergeo_whoosh.explorer import LOOPBACK, create_app, write_map
+lazy from hypergeo_whoosh.explorer.cards import Cards
+lazy from hypergeo_whoosh.explorer.routes import LARGEST_BODY
 
 _LARGEST_HEADERS = 65_536  # Bytes, the address included.
 
@@ -24,6 +28,9 @@ def add_commands(subparsers: Any) -> None:
     )
     parser.add_argument(
         "-o", "--output", default="map.html", metavar="FILE", help="the page (default: map.html)"
+    )
+    parser.add_argument(
+        "--text", action="store_true", help="put the documents' text in the page, to be read there"
     )
     _add_page_options(parser)
 
@@ -70,20 +77,19 @@ def _page_options(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def _filter(geo: Any, args: argparse.Namespace) -> Any:
-    from hypergeo_whoosh.cli.opening import parse_filter
-
     with geo.searcher() as searcher:
         return parse_filter(args.filter, searcher)
 
 
 def _map(args: argparse.Namespace) -> None:
     """Write the document map and the word map as one HTML file that needs no server and no
-    network. It holds titles, links and label words, and no text unless --show names it.
+    network. It holds titles, links and every word that at least three documents have, but no
+    text unless you add --text or --show.
     """
-    from hypergeo_whoosh.explorer import write_map
-
     geo = open_geo(args)
-    count = write_map(geo, args.output, filter=_filter(geo, args), **_page_options(args))
+    count = write_map(
+        geo, args.output, filter=_filter(geo, args), text=args.text, **_page_options(args)
+    )
     size = Path(args.output).stat().st_size
     if args.json:
         print_json({"path": args.output, "documents": count, "bytes": size})
@@ -94,15 +100,15 @@ def _map(args: argparse.Namespace) -> None:
 
 
 def _serve(args: argparse.Namespace) -> None:
-    """Serve the map with live search, snippets and a JSON API, until Ctrl-C. It follows commits
+    """Serve the map with live search, a reader and a JSON API, until Ctrl-C. It follows commits
     and retraining, and asks for no password: whoever can reach it can read the documents.
     """
     waitress = require("waitress", "serve")
-    from hypergeo_whoosh.explorer import LOOPBACK, create_app
-
     geo = open_geo(args)
     with geo.searcher() as searcher:  # A wrong filter or a missing model is reported now.
-        searcher.atlas(_filter(geo, args))
+        readable = searcher.schema[searcher.atlas(_filter(geo, args)).text_field].stored
+    if not (readable or Cards(geo.ix.schema, args.title_field, args.link, ()).title_field):
+        note("hypergeo: warning: Documents are listed by id or number. Give a --title-field.")
     host = f"[{args.host}]" if ":" in args.host else args.host
     everywhere = args.host in ("0.0.0.0", "::")
     app = create_app(
@@ -112,7 +118,6 @@ def _serve(args: argparse.Namespace) -> None:
         hosts=[*LOOPBACK, *args.allow_host, *([] if everywhere else [host])],
         **_page_options(args),
     )
-    from hypergeo_whoosh.explorer.app import LARGEST_BODY
 
     # Labels are worked out once, here, so that the first visitor does not wait for them.
     app.test_client().get("/")

@@ -12,6 +12,7 @@ Stored = Mapping[str, Any]
 _TITLE_FIELDS = ("title", "name", "headline", "subject")
 _LINK_FIELDS = ("url", "link")
 _LONGEST_TITLE = 120
+_OPENING_TITLE = 70
 _LONGEST_LINK = 2000
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 # A web address, or a path that names neither a scheme nor a host. Browsers drop control
@@ -45,12 +46,16 @@ class Cards:
                 f"The link pattern {link!r} must start with http:// or https://, or be a path."
             )
 
-    def title(self, stored: Stored, docnum: int) -> str:
-        """Never the start of the text, which a page must not hold unless it is asked to."""
-        for name in filter(None, [self.title_field, self.id_field]):
-            if title := " ".join(as_text(stored.get(name))[:1000].split()):
-                return title if len(title) <= _LONGEST_TITLE else title[: _LONGEST_TITLE - 1] + "…"
-        return f"Document {docnum}"
+    def key(self, stored: Stored) -> str:
+        return as_text(stored.get(self.id_field)) if self.id_field else ""
+
+    def own_title(self, stored: Stored) -> str:
+        return opening(as_text(stored.get(self.title_field or "")), _LONGEST_TITLE)
+
+    def title(self, stored: Stored, docnum: int, text: str = "") -> str:
+        """Without a title, a document is named by its `text` if the page may hold that."""
+        opened = self.own_title(stored) or opening(text, _OPENING_TITLE)
+        return opened or opening(self.key(stored), _LONGEST_TITLE) or f"Document {docnum}"
 
     def address(self, stored: Stored) -> str | None:
         """Fill in the link pattern. A value that is missing or makes it unsafe gives no link."""
@@ -80,6 +85,14 @@ def stored_names(schema: Any, names: Iterable[str]) -> list[str]:
             choices = ", ".join(schema.stored_names()) or "(the index has none)"
             raise HypergeoError(f"There is no stored field {name!r}. Choose from: {choices}.")
     return names
+
+
+def opening(text: str, length: int) -> str:
+    """Return a text's first words on one line, in at most `length` characters."""
+    line = " ".join(text[: 10 * length].split())
+    if len(line) <= length:
+        return line
+    return line[: max(line.rfind(" ", 0, length), length - 20)] + "…"
 
 
 def as_text(value: object) -> str:

@@ -1,19 +1,24 @@
 """The page as one file, with all that it shows inside it."""
 
-import os.path
+import json
+import os
+import warnings
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from whoosh.analysis import STOP_WORDS
 
 from hypergeo_whoosh import Hypergeo
+from hypergeo_whoosh.errors import HypergeoError, HypergeoWarning
+from hypergeo_whoosh.explorer.packing import compressed, pack_words
 from hypergeo_whoosh.explorer.page import render_page
-from hypergeo_whoosh.explorer.site import Json, Site, Visit
+from hypergeo_whoosh.explorer.site import Json, Site, Visit, digest
+from hypergeo_whoosh.explorer.wordlist import WordList, shared_start
 
 _SIMILAR = 8
-_FEWEST = 3  # Documents that must have a word for the file to hold it.
+_FEWEST = 3  # Documents that must have a word for a file without their text to hold it.
 
 
 def write_map(
@@ -26,54 +31,81 @@ def write_map(
     link: str | None = None,
     shade_by: Iterable[str] | None = None,
     show: Iterable[str] = (),
+    text: bool = False,
 ) -> int:
     """Write a page that works offline, and return how many documents are on it.
 
-    It holds titles, links and label words, and the stored fields named in `shade_by` and `show`.
+    It holds titles, links, which documents have each word that at least three have, and the
+    stored fields named in `shade_by` and `show`. With `text`, it holds the documents for reading.
     `link` is a pattern over stored fields, such as "https://example.org/{id}".
     """
     with Site(geo, title, title_field, link, shade_by, show).visit(filter) as visit:
-        overview = visit.overview()
-        sheet = overview["map"] | {"labels": visit.labels()}
-        page = render_page(overview | {"map": sheet, "contents": _contents(visit)}, live=False)
-        Path(path).write_bytes(page)
-        return len(visit.atlas.docnums)
+        atlas, fewest = visit.atlas, 1 if text else _FEWEST
+        if text and not visit.searcher.schema[atlas.text_field].stored:
+            raise HypergeoError(f"The file cannot hold the text: {atlas.text_field} is not stored.")
+        # Documents are numbered afresh, node by node, so a number says nothing of those left out.
+        docs = np.concatenate([atlas.members(node) for node in range(len(visit.counts))])
+        numbers = np.full(visit.searcher.doc_count_all(), -1)
+        numbers[docs] = np.arange(len(docs))
+        # The filter is asked once, and not again for every word and document.
+        allowed = None if len(docs) == visit.searcher.doc_count() else docs
+
+        wordlist = WordList(visit, allowed)
+        entries = sorted(wordlist.entries(fewest), key=lambda entry: entry.spellings[0])
+        words, arrays = pack_words(entries, numbers, atlas)
+        spellings = {text for entry in entries for text in entry.spellings}
+        mapped = [w for w in atlas.words() if w.documents >= fewest and w.text.lower() in spellings]
+        contents = _documents(visit, docs.tolist(), text) | {
+            "similar": [_similar(visit, doc, allowed, numbers) for doc in docs.tolist()],
+            "shadings": {name: visit.shading(name) for name in visit.site.shade_by},
+            "wordMap": visit.word_map_of(mapped),
+            "words": words | {"stopWords": wordlist.stop_words(), "fewest": fewest},
+        }
+        packed = {
+            "map": visit.document_map(),
+            "contents": compressed(json.dumps(contents, separators=(",", ":")).encode()),
+            "arrays": compressed(arrays),
+        }
+        Path(path).write_bytes(render_page(visit.overview() | packed, live=False))
+        return len(docs)
 
 
-def _contents(visit: Visit) -> Json:
-    """Documents are numbered afresh, node by node, so a number says nothing of those left out."""
-    atlas, cards = visit.atlas, visit.site.cards
-    docs = np.concatenate([atlas.members(node) for node in range(len(visit.counts))])
-    numbers = {doc: number for number, doc in enumerate(docs.tolist())}
-    allowed = None if visit.filter is None else atlas.docnums
-    titles, links, shown, similar = [], [], [], []
-    for doc, number in numbers.items():
-        stored = visit.searcher.stored_fields(doc)
-        titles.append(cards.title(stored, number))
+def _documents(visit: Visit, docs: list[int], with_text: bool) -> Json:
+    cards, seen, untitled = visit.site.cards, Counter[str](), 0
+    ids, titles, links, shown, texts = [], [], [], [], []
+    for number, stored in enumerate(map(visit.searcher.stored_fields, docs)):
+        text = visit.text(stored) if with_text else ""
+        untitled += not (cards.own_title(stored) or text)
+        titles.append(cards.title(stored, number, text))
         links.append(cards.address(stored))
         shown += [cards.fields(stored)] if cards.show else []
-        results = visit.searcher.more_like(doc, top=_SIMILAR, filter=allowed)
-        similar.append([numbers[other] for other, _ in results.items()])
-
-    words = [word for word in atlas.words() if word.documents >= _FEWEST]
-    found = (visit.searcher.search_text(w.text, None, allowed, strength=0) for w in words)
-    holders = (sorted(numbers[doc] for doc in results.docs()) for results in found)
-    prefix = os.path.commonprefix([link for link in links if link])  # noqa: RUF071
+        texts += [text] if with_text else []
+        # An address names a document by a digest, so it leads there in the next export too.
+        name = cards.key(stored) or (cards.own_title(stored), links[-1], text)
+        key = digest(name if any(name) else (visit.version, number), 4)
+        ids.append(f"{key}-{seen[key]}" if seen[key] else key)
+        seen[key] += 1
+    if untitled > len(docs) / 2:
+        _warn_of_titles(visit)
+    prefix = shared_start(filter(None, links))
     return {
+        "ids": ids,
         "titles": titles,
         "linkPrefix": prefix,
         "links": [link and link[len(prefix) :] for link in links] if any(links) else [],
         "shown": shown,
-        "similar": similar,
-        "shadings": {name: visit.shading(name) for name in visit.site.shade_by},
-        "wordMap": visit.word_map(_FEWEST),
-        "words": [
-            {
-                "text": word.text,
-                "category": word.category,
-                "gaps": np.diff(docs, prepend=0).tolist(),
-            }
-            for word, docs in zip(words, holders, strict=True)
-        ],
-        "stopWords": sorted(STOP_WORDS),
+        "texts": texts,
     }
+
+
+def _similar(visit: Visit, doc: int, allowed: Any, numbers: np.ndarray) -> list[int]:
+    results = visit.searcher.more_like(doc, top=_SIMILAR, filter=allowed)
+    return numbers[[other for other, _ in results.items()]].tolist()
+
+
+def _warn_of_titles(visit: Visit) -> None:
+    advice = "Name a stored field with --title-field (title_field=)"
+    if visit.searcher.schema[visit.atlas.text_field].stored:
+        advice += ", or add --text (text=True) to put the text in the file and show its first words"
+    message = f"Most documents have no title, so they are listed by id or number. {advice}."
+    warnings.warn(message, HypergeoWarning, stacklevel=4)

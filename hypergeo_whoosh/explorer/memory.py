@@ -2,9 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from threading import Lock
-from typing import Any, TypeVar
-
-Value = TypeVar("Value")
+from typing import Any
 
 
 class Memory:
@@ -14,7 +12,7 @@ class Memory:
         self._values: dict[Hashable, Any] = {}
         self._locks: dict[Hashable, Lock] = {}
 
-    def recall(self, name: Hashable, compute: Callable[[], Value]) -> Value:
+    def recall[Value](self, name: Hashable, compute: Callable[[], Value]) -> Value:
         with self._locks.setdefault(name, Lock()):
             if name not in self._values:
                 self._values[name] = compute()

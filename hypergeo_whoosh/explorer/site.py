@@ -9,15 +9,20 @@ from typing import Any
 import numpy as np
 
 from hypergeo_whoosh import Hypergeo, Map
-from hypergeo_whoosh.explorer.cards import Cards, stored_names
+from hypergeo_whoosh.errors import HypergeoError
+from hypergeo_whoosh.explorer.cards import Cards, Stored, as_text, stored_names
 from hypergeo_whoosh.explorer.memory import Memory
 from hypergeo_whoosh.explorer.shadings import shading
 
-Json = dict[str, Any]
+type Json = dict[str, Any]
 
 _AUDIENCES = 64  # Sets of allowed documents whose maps are remembered.
 _TOPIC_LABELS = 4
 _LABELS = 3
+
+
+class MissingError(HypergeoError):
+    """What was asked for does not exist, or the filter hides it: the two look the same."""
 
 
 class Site:
@@ -58,6 +63,24 @@ class Visit:
             audience = blake2b(np.packbits(allowed).tobytes()).digest()
         return self.site.memory_of((self.searcher.identity, audience))
 
+    @cached_property
+    def version(self) -> Json:
+        """Names for the maps and for the commit, which every process of a site agrees on."""
+
+        def compute() -> Json:
+            reader, maps = self.searcher.reader(), (self.atlas.document_map, self.atlas.word_map)
+            segments = [leaf.segment() for leaf, _ in reader.leaf_readers()]
+            commit = reader.generation(), [each.segment_id() for each in segments if each]
+            model = [blake2b(som.codebook.tobytes()).digest() for som in maps]
+            return {"model": digest(model, 4), "index": digest(commit, 4)}
+
+        return self.site.memory_of((self.searcher.identity, None)).recall("version", compute)
+
+    def text(self, stored: Stored) -> str:
+        """Return the text that a visitor may read: that of the longest field, if it is stored."""
+        name = self.atlas.text_field
+        return as_text(stored.get(name)) if name != self.site.cards.title_field else ""
+
     @property
     def counts(self) -> np.ndarray:
         return self.memory.recall("counts", lambda: self.atlas.counts)
@@ -68,29 +91,33 @@ class Visit:
 
     def overview(self) -> Json:
         """All that the first sight of the page needs. Only the coarsest regions have labels."""
+        sheet = self._sheet() | {"labels": {"regions": [self.labels(0)]}}
+        options = {"title": self.site.title, "shadeBy": self.site.shade_by}
+        return options | {"version": self.version, "map": sheet}
 
-        def compute() -> Json:
-            sheet = _sheet(self.atlas.document_map, self.counts, self.levels)
-            sheet["labels"] = {"regions": [self.atlas.labels(self.levels[0], _TOPIC_LABELS)]}
-            return {"title": self.site.title, "shadeBy": self.site.shade_by, "map": sheet}
+    def document_map(self) -> Json:
+        *regions, nodes = map(self.labels, range(len(self.levels) + 1))
+        return self._sheet() | {"labels": {"regions": regions, "nodes": nodes}}
 
-        return self.memory.recall("overview", compute)
+    def labels(self, level: int) -> list[list[str]]:
+        """Return the labels of a level's regions. After the last level come the nodes."""
 
-    def labels(self) -> Json:
-        """The labels of the document map's regions, level by level, and of its nodes."""
+        def compute() -> list[list[str]]:
+            groups = [*self.levels, np.arange(len(self.counts))][level]
+            return self.atlas.labels(groups, _LABELS if level else _TOPIC_LABELS)
 
-        def compute() -> Json:
-            topics = self.overview()["map"]["labels"]["regions"]
-            groupings = *self.levels[1:], np.arange(len(self.counts))
-            *finer, nodes = (self.atlas.labels(groups, _LABELS) for groups in groupings)
-            return {"regions": topics + finer, "nodes": nodes}
+        return self.memory.recall(("labels", level), compute)
 
-        return self.memory.recall("labels", compute)
+    def _sheet(self) -> Json:
+        som = self.atlas.document_map
+        return self.memory.recall("sheet", lambda: _sheet(som, self.counts, self.levels))
 
-    def word_map(self, fewest: int = 1) -> Json:
-        """The word map with the words that at least `fewest` documents have."""
-        atlas = self.atlas
-        words = [w for w in atlas.words() if w.category is not None and w.documents >= fewest]
+    def word_map(self) -> Json:
+        return self.memory.recall("word map", lambda: self.word_map_of(self.atlas.words()))
+
+    def word_map_of(self, words: list[Any]) -> Json:
+        """Return the word map with only some words on it."""
+        atlas, words = self.atlas, [word for word in words if word.category is not None]
         categories = np.array([word.category for word in words], int)
         counts = np.bincount(categories, minlength=len(atlas.word_map.lattice))
         levels = atlas.category_regions(counts)
@@ -114,6 +141,10 @@ class Visit:
             )
 
         return self.memory.recall(("shading", name), compute)
+
+
+def digest(value: object, size: int = 6) -> str:
+    return blake2b(ascii(value).encode(), digest_size=size).hexdigest()
 
 
 def _sheet(som: Map, counts: np.ndarray, levels: list[np.ndarray]) -> Json:

@@ -117,11 +117,11 @@ def component_planes(geo: Hypergeo, words: Sequence[str] = (), *, filter: Any = 
         raise LimitError(f"A figure holds {_MOST_PLANES} words, not {len(words)}. Draw several.")
     with opened(geo, filter) as atlas:
         som, words = atlas.document_map, words or _telling_words(atlas)
-        directions = [atlas.direction(word) for word in words]
+        directions = np.array([atlas.direction(word) for word in words])
     for word, direction in zip(words, directions, strict=True):
         if not direction.any():
             raise _not_on_map(word)
-    planes = np.array(directions) @ som.codebook.T
+    planes = directions / np.linalg.norm(directions, axis=1, keepdims=True) @ som.codebook.T
 
     columns = math.ceil(len(words) / math.ceil(len(words) / 4))
     rows = math.ceil(len(words) / columns)

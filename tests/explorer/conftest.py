@@ -1,13 +1,15 @@
-import os
-import shutil
 from contextlib import contextmanager
 from threading import Thread
 
 import pytest
 import waitress
+from flask import Flask
+from werkzeug.middleware.dispatcher import DispatcherMiddleware
 from whoosh import fields, index
 
 import hypergeo_whoosh as hg
+from hypergeo_whoosh.explorer import create_app, write_map
+from tests.explorer import browsers
 
 MARKUP = '</script><img src=x onerror="window.broken=1"><!--'
 
@@ -75,16 +77,29 @@ def serving():
     return serving
 
 
+@pytest.fixture(scope="module", params=["file", "served"])
+def publish(request, tmp_path_factory, serving):
+    """Tests that take this run on the file and on the server."""
+
+    @contextmanager
+    def publish(geo, text=False, **options):
+        if request.param == "file":
+            path = tmp_path_factory.mktemp("page") / "map.html"
+            write_map(geo, path, text=text, **options)
+            yield path.as_uri()
+        else:
+            mounts = {"/explore": create_app(geo, **options)}
+            with serving(DispatcherMiddleware(Flask(__name__), mounts)) as url:
+                yield f"{url}explore/"
+
+    return publish
+
+
 @pytest.fixture(scope="module")
 def browser():
     """For a module only: while playwright runs, it owns the thread's event loop."""
-    path = shutil.which(os.environ.get("HYPERGEO_CHROMIUM", "chromium"))
-    if not path:
-        pytest.skip("no browser: install chromium, or give its path in HYPERGEO_CHROMIUM")
-    api = pytest.importorskip("playwright.sync_api")
-    api.expect.set_options(timeout=20_000)
-    with api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
+    with browsers.chromium() as browser:
+        yield browser
 
 
 @pytest.fixture
@@ -94,7 +109,9 @@ def visit(browser):
 
     def visit(url, **options):
         page = browser.new_page(**{"reduced_motion": "reduce"} | options)
-        home = url.partition("#")[0]
+        home = url if url.startswith("file:") else "/".join(url.split("/")[:3])
+        home = home.partition("#")[0]
+        page.set_default_timeout(browsers.PATIENCE * 1000)
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda m: "Content Security" in m.text and faults.append(m.text))
         page.on("request", lambda r: r.url.startswith(home) or faults.append(r.url))

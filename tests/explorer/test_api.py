@@ -1,5 +1,6 @@
 import json
 import random
+import re
 from concurrent.futures import ThreadPoolExecutor
 from urllib.request import urlopen
 
@@ -22,6 +23,10 @@ def client(geo):
 
 def ids(answer):
     return [document["id"] for document in answer.json["documents"]]
+
+
+def plain(answer):
+    return {key: value for key, value in answer.json.items() if key != "version"}
 
 
 def everything(client, **options):
@@ -55,14 +60,30 @@ def test_search_gives_the_librarys_hits_with_snippets_and_nodes(client, geo):
     assert best["link"] == f"/pages/{best['id']}"
     assert best["fields"] == {"topic": "wine"}
     assert any(piece.lower().startswith(("wine", "tast")) for piece in best["snippet"][1::2])
-    assert sum(node["hits"] for node in answer.json["nodes"]) == min(200, answer.json["total"])
+    assert sum(node["hits"] for node in answer.json["nodes"]) == answer.json["total"]
 
 
-def test_search_can_be_held_to_one_lit_node(client):
-    lit = client.get("/api/search?q=wine").json["nodes"][0]
-    answer = client.get(f"/api/search?q=wine&node={lit['node']}").json
-    assert answer["total"] == lit["hits"]
-    assert {document["node"] for document in answer["documents"]} == {lit["node"]}
+def test_the_counts_on_nodes_cover_every_hit_and_agree_with_their_lists(client):
+    path = "/api/search?q=town+beach+wine+castle+walk+village&limit=100"
+    answer = client.get(path).json
+    assert sum(lit["hits"] for lit in answer["nodes"]) == answer["total"] > 250
+    for lit in answer["nodes"][::5]:
+        listed = client.get(f"{path}&node={lit['node']}").json
+        assert listed["total"] == lit["hits"]
+        assert [document["node"] for document in listed["documents"]] == [lit["node"]] * lit["hits"]
+
+
+def test_a_query_cannot_ask_about_a_field_that_is_not_searched(mixed):
+    client = create_app(mixed).test_client()
+    asked = (f"beach AND {field}:qwxz" for field in ("access", "unheard"))
+    known, unknown = (client.get("/api/search", query_string={"q": q}).json for q in asked)
+    assert known["total"] >= unknown["total"] > 0
+
+
+def test_the_reader_gives_the_title_and_the_text_and_no_other_field(mixed, pages):
+    answer = create_app(mixed).test_client().get(f"/api/document?id={pages[3]['id']}")
+    assert "".join(answer.json["after"]).endswith(pages[3]["text"])
+    assert "public" not in answer.text
 
 
 def test_related_words_can_be_switched_off(client):
@@ -97,15 +118,15 @@ def test_a_word_leads_to_its_category_and_the_documents_that_hold_its_words(clie
     assert any(word.startswith("beach") for word in answer["words"])
     with geo.searcher() as searcher:
         assert answer["total"] == len(searcher.search(query.Term("wcm", str(number))))
-    assert client.get("/api/related?word=qwxz").json == {"category": None, "related": []}
+    assert plain(client.get("/api/related?word=qwxz")) == {"category": None, "related": []}
 
 
 def test_a_text_lands_on_its_documents_node(client, pages):
     page = pages[40]
     node = client.get(f"/api/similar?id={page['id']}").json["document"]["node"]
     text = f"{page['title']}. {page['text']}"
-    assert client.post("/api/locate", json={"text": text}).json == {"node": node}
-    assert client.post("/api/locate", json={"text": "qwxz"}).json == {"node": None}
+    assert client.post("/api/locate", json={"text": text}).json["node"] == node
+    assert client.post("/api/locate", json={"text": "qwxz"}).json["node"] is None
 
 
 def test_shading_tallies_values_and_averages_quantities(client, mixed):
@@ -135,14 +156,16 @@ def test_each_visitor_sees_only_what_the_request_filter_allows(mixed):
 
 def test_a_hidden_document_or_word_looks_like_one_that_does_not_exist(mixed, pages):
     client = create_app(mixed, filter=lambda stored: stored["access"] == "public").test_client()
-    hidden, missing = (client.get(f"/api/similar?id={key}") for key in (pages[0]["id"], "none"))
-    assert (hidden.status_code, hidden.json) == (missing.status_code, missing.json)
-    assert hidden.status_code == 404
+    for path in "similar", "document":
+        hidden, missing = (client.get(f"/api/{path}?id={key}") for key in (pages[0]["id"], "none"))
+        assert (hidden.status_code, hidden.json) == (missing.status_code, missing.json)
+        assert hidden.status_code == 404
     for word in "zanzibar", "qwxz":
-        assert client.get(f"/api/related?word={word}").json == {"category": None, "related": []}
-        assert client.post("/api/locate", json={"text": word}).json == {"node": None}
-        assert client.get(f"/api/search?q={word}").json == {
-            "total": 0, "documents": [], "nodes": [], "related": {}
+        related = client.get(f"/api/related?word={word}")
+        assert plain(related) == {"category": None, "related": []}
+        assert client.post("/api/locate", json={"text": word}).json["node"] is None
+        assert plain(client.get(f"/api/search?q={word}")) == {
+            "total": 0, "corrected": None, "documents": [], "nodes": [], "related": {}
         }  # fmt: skip
 
 
@@ -170,10 +193,17 @@ def test_a_foreign_host_is_refused(client, host, status):
     assert client.get("/api/related?word=wine", headers={"Host": host}).status_code == status
 
 
+@pytest.mark.parametrize("host", ["my_app", "MY_APP:8000"])
+def test_a_host_name_may_have_an_underscore(geo, host):
+    client = create_app(geo, hosts=["my_app"]).test_client()
+    assert client.get("/", headers={"Host": host}).status_code == 200
+    assert client.get("/", headers={"Host": "other_app"}).status_code == 400
+
+
 def test_hosts_can_be_named(geo):
     client = create_app(geo, hosts="example.org").test_client()
     assert client.get("/", headers={"Host": "example.org"}).status_code == 200
-    assert "--allow-host" in client.get("/").json["error"]
+    assert "--allow-host" in client.get("/api/nodes").json["error"]
     with pytest.raises(hg.HypergeoError, match="hosts is empty"):
         create_app(geo, hosts=[])
 
@@ -196,6 +226,10 @@ def test_hosts_can_be_named(geo):
         ("categories/99999", 404),
         ("shading?field=text", 404),
         ("locate", 405),
+        ("nodes/0/regions/99999999999999999999999?limit=x", 400),
+        ("nodes/99999/regions/0", 404),
+        ("document?id=none&q=wine", 404),
+        ("nothing", 404),
     ],
     ids=lambda value: str(value)[:30],
 )
@@ -253,7 +287,7 @@ def test_four_clients_at_once_get_the_same_answers(geo, serving):
 def test_a_tiny_index_with_a_numeric_key_or_none_is_served(build, pages, key, count):
     rows = [{"key": n, "body": page["text"], "kind": [n]} for n, page in enumerate(pages[:count])]
     client = create_app(build(rows, key=key, body=fields.TEXT), shade_by="kind").test_client()
-    assert '"id":"0"' in everything(client)
-    assert len(ids(client.get("/api/similar?id=0"))) == count - 1
-    for wrong in "7", "x", "-1", "1e999", "9" * 50:
+    key = re.search(r'"id":"(0[^"]*)"', everything(client))[1]
+    assert len(ids(client.get(f"/api/similar?id={key}"))) == count - 1
+    for wrong in "7", "x", "-1", "1e999", "9" * 50, "0~0":
         assert client.get(f"/api/similar?id={wrong}").status_code == 404

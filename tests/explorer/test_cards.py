@@ -4,7 +4,6 @@ from whoosh import fields
 from hypergeo_whoosh.analysis import HypergeoAnalyzer
 from hypergeo_whoosh.errors import HypergeoError
 from hypergeo_whoosh.explorer.cards import Cards
-from hypergeo_whoosh.explorer.snippets import snippet
 
 SCHEMA = fields.Schema(
     key=fields.ID(stored=True, unique=True),
@@ -67,26 +66,9 @@ def test_a_wrong_option_is_refused_with_the_remedy(options, message):
         cards(**options)
 
 
-def test_a_title_is_one_short_line_or_else_the_key():
-    assert cards().title({"Name": " Two\nlines ", "key": "k"}, 3) == "Two lines"
-    assert len(cards().title({"Name": "long " * 500}, 3)) == 120
+def test_a_title_is_one_short_line_or_else_the_opening_words_or_the_key():
+    assert cards().title({"Name": " Two\nlines ", "key": "k"}, 3, "The text.") == "Two lines"
+    assert cards().title({"Name": "long " * 500}, 3) == "long " * 23 + "long…"
+    assert cards().title({"Name": "", "key": "k"}, 3, "The\ntext.") == "The text."
     assert cards().title({"Name": "", "key": "k"}, 3) == "k"
     assert cards().title({}, 3) == "Document 3"
-
-
-def test_a_snippet_shows_where_most_terms_meet():
-    filler = "Nothing happens here. " * 40
-    text = f"One ferry. {filler}Night ferries <b>leave</b> the harbour. {filler}"
-    pieces = snippet(text, SCHEMA["body"], {"ferri": 1, "harbour": 0.5})
-    assert pieces[1::2] == ["ferries", "harbour"]
-    assert pieces[2] == " <b>leave</b> the "
-    assert pieces[0].startswith("… ") and pieces[-1].endswith(" …")
-
-
-def test_a_snippet_finds_an_accented_word():
-    text = "İzmir 🙂 " * 60 + "and then MÁLAGA"
-    assert snippet(text, SCHEMA["body"], {"malaga": 1})[1::2] == ["MÁLAGA"]
-
-
-def test_a_snippet_without_a_match_is_the_opening():
-    assert snippet("A short\ntext.", SCHEMA["body"], {"ferri": 1}) == ["A short text."]

@@ -1,3 +1,5 @@
+import base64
+import gzip
 import json
 import re
 import socket
@@ -8,6 +10,7 @@ from urllib.request import urlopen
 import pytest
 from whoosh import fields, query
 
+import hypergeo_whoosh as hg
 from hypergeo_whoosh.cli import main
 from hypergeo_whoosh.explorer import write_map
 
@@ -18,29 +21,62 @@ def path(tmp_path):
 
 
 def data_of(path):
-    return json.loads(re.search(r'application/json">(.*?)</script>', path.read_text("utf-8"))[1])
+    text = path.read_text("utf-8")
+    data = json.loads(re.search(r'application/json">(.*?)</script>', text)[1])
+    return data | {"contents": json.loads(gzip.decompress(base64.b64decode(data["contents"])))}
+
+
+def all_text(path):
+    """Everything that the file holds, unpacked, with each word's spellings written out."""
+    data = data_of(path)
+    words = data["contents"]["words"]
+    kinds = zip(words["stems"], words["kinds"], strict=True)
+    spellings = [stem + ending for stem, kind in kinds for ending in words["endings"][kind]]
+    return json.dumps([data | {"arrays": None}, spellings], ensure_ascii=False).lower()
 
 
 def test_the_page_holds_titles_and_no_other_stored_field(geo, pages, path):
     assert write_map(geo, path) == 450
     assert sorted(data_of(path)["contents"]["titles"]) == sorted(page["title"] for page in pages)
-    text = path.read_text("utf-8")
-    assert not any(page["text"][20:60] in text or page["id"] in text for page in pages)
+    text = all_text(path)
+    assert not any(page["text"][20:60].lower() in text or page["id"] in text for page in pages)
 
 
-def test_a_word_of_one_document_is_not_in_the_page(build, pages, path):
-    rows = [{"body": page["text"]} for page in pages[:40]] + [{"body": "swordfish " * 9 + "sand"}]
-    write_map(build(rows, body=fields.TEXT(stored=True)), path)
-    assert "swordfish" not in path.read_text("utf-8")
+@pytest.mark.parametrize("holders", [2, 3])
+def test_a_word_is_in_the_page_only_if_three_documents_have_it(build, pages, path, holders):
+    rows = [{"title": page["title"], "body": page["text"]} for page in pages[:40]]
+    rows += [{"title": "Fish", "body": f"Swordfish {n} swordfish"} for n in range(holders)]
+    rows += [{"title": "Code", "body": "beach_secret_town, at Swordfish Kowalczyk"}] * (holders - 2)
+    write_map(build(rows, body=fields.TEXT(hg.HypergeoAnalyzer(), stored=True)), path)
+    assert ("swordfish" in all_text(path)) == (holders == 3)
+    assert not re.search("secret|kowalczyk", all_text(path))
+
+
+def test_documents_without_titles_show_their_first_words_or_get_advice(build, pages, path, capsys):
+    rows = [{"body": page["text"]} for page in pages[:20]]
+    geo = build(rows, body=fields.TEXT(stored=True))
+    command = ["map", geo.ix.storage.folder, "-o", str(path)]
+    assert main([*map(str, command)]) == 0
+    assert re.search("--title-field.*--text", capsys.readouterr().err)
     assert data_of(path)["contents"]["titles"][:2] == ["Document 0", "Document 1"]
+    assert main([*map(str, command), "--text"]) == 0
+    assert not capsys.readouterr().err
+    titles = data_of(path)["contents"]["titles"]
+    assert {title[:40] for title in titles} == {row["body"][:40] for row in rows}
+
+
+def test_text_that_is_not_stored_cannot_be_asked_for(build, pages, path):
+    geo = build([{"body": page["text"]} for page in pages[:5]], body=fields.TEXT)
+    with pytest.raises(hg.HypergeoError, match="body is not stored"):
+        write_map(geo, path, text=True)
 
 
 def test_the_page_holds_only_what_the_filter_allows(mixed, path):
-    options = {"shade_by": ["kind"], "show": ["text"]}
+    options = {"shade_by": ["kind"], "show": ["kind"], "text": True}
     write_map(mixed, path, **options)
-    assert "Zanzibar" in path.read_text("utf-8")
+    assert "zanzibar" in all_text(path)
     assert write_map(mixed, path, filter=query.Term("access", "public"), **options) == 112
-    assert "zanzibar" not in path.read_text("utf-8").lower()
+    assert "zanzibar" not in all_text(path)
     assert write_map(mixed, path, filter=set()) == 0
 
 

@@ -1,51 +1,21 @@
 """The page in a real browser. Tests that take `url` run on the file and on the server."""
 
-from contextlib import contextmanager
+import re
 
 import pytest
-from flask import Flask
-from werkzeug.middleware.dispatcher import DispatcherMiddleware
 from whoosh import query
 
 import hypergeo_whoosh as hg
 from hypergeo_whoosh.explorer import create_app, write_map
+from tests.explorer.browsers import PHONE, expect, search, settled
 
-expect = pytest.importorskip("playwright.sync_api").expect
-
-PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
 OPTIONS = {"link": "https://example.org/{id}", "shade_by": ["country"]}
 
 
-@pytest.fixture(scope="module", params=["file", "served"])
-def publish(request, tmp_path_factory, serving, browser):
-    @contextmanager
-    def publish(geo, **options):
-        if request.param == "file":
-            write_map(geo, path := tmp_path_factory.mktemp("page") / "map.html", **options)
-            yield path.as_uri()
-        else:
-            mounts = {"/explore": create_app(geo, **options)}
-            with serving(DispatcherMiddleware(Flask(__name__), mounts)) as url:
-                yield f"{url}explore/"
-
-    return publish
-
-
 @pytest.fixture(scope="module")
-def url(publish, example_dir):
+def url(browser, publish, example_dir):
     with publish(hg.attach(example_dir), **OPTIONS) as url:
         yield url
-
-
-def search(page, text):
-    page.fill("#query", text)
-    page.press("#query", "Enter")
-
-
-def settled(page):
-    page.wait_for_selector("#panel[aria-busy=false]")
-    page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
-    return page
 
 
 def picture(page):
@@ -72,9 +42,8 @@ def test_a_topic_leads_to_its_documents_and_those_to_more_like_them(visit, url, 
     page.get_by_text("Show more").click()
     expect(page.locator(".documents li").nth(listed)).to_be_visible()
 
-    first = page.locator(".documents .title").first
-    title = first.text_content()
-    assert first.get_attribute("href").startswith("https://example.org/")
+    title = page.locator(".documents .title").first.text_content()
+    assert page.locator(".documents li").first.locator("[href^='https://example.org/']").count()
     page.get_by_text("More like this").first.click()
     expect(page.locator("h2")).to_have_text(title)
     assert topics_of(page, pages)[:3] == ["wine"] * 3
@@ -86,7 +55,7 @@ def test_zooming_in_brings_finer_labels_and_the_address_keeps_the_view(visit, ur
     coarse = labels(page)
     page.click("#zoom-in")
     page.click("#zoom-in")
-    page.wait_for_url("**/*at=*_3.24")
+    page.wait_for_url("**/*at=*_3.24&*")
     fine = labels(page)
     assert len(fine - coarse) >= 3
     shared = visit(page.url, **PHONE)
@@ -104,7 +73,9 @@ def test_the_wheel_zooms_and_a_drag_pans_without_opening_a_node(visit, url):
     page.mouse.move(700, 300, steps=3)
     page.mouse.up()
     expect(page).not_to_have_url(zoomed)
-    before, after = ([*map(float, u.partition("#at=")[2].split("_"))] for u in (zoomed, page.url))
+    before, after = (
+        [*map(float, re.search("at=([^&]*)", u)[1].split("_"))] for u in (zoomed, page.url)
+    )
     assert after[0] > before[0] and after[1:] == before[1:]
     page.click("#zoom-all")
     page.wait_for_url(lambda address: "at=" not in address)
@@ -217,14 +188,19 @@ def test_on_a_phone_nothing_overflows_and_a_tap_on_a_lit_node_lists_its_hits(vis
 
 
 def test_markup_stays_text_and_an_unsafe_link_is_no_link(visit, publish, mixed, markup):
-    options = {"title": markup, "shade_by": ["kind"], "show": ["kind"]}
+    options = {"title": markup, "shade_by": ["kind"], "show": ["kind"], "text": True}
     with publish(mixed, filter=query.Term("access", "public"), **options) as url:
         page = visit(f"{url}#shade=field:kind")
-        search(page, f"{markup} beach")
-        for place in "h1", "#legend", ".documents .title", ".documents p":
+        expect(page.locator("#legend")).to_contain_text("<img src=x")
+        search(page, f"{markup} beach?")
+        for place in "h1", ".documents .title", ".documents p":
             expect(page.locator(place).first).to_contain_text("<img src=x")
-        links = [a.get_attribute("href") for a in page.locator("a.title").all()]
-        assert page.locator("span.title").count() and all(a.startswith("/pages/") for a in links)
+        links = [a.get_attribute("href") for a in page.locator(".documents a").all()]
+        outward = [link for link in links if not link.startswith("#")]
+        assert all(link.startswith("/pages/") for link in outward)
+        assert 0 < len(outward) < page.locator(".documents li").count()
+        page.locator(".documents .title").first.click()
+        expect(page.locator("#reader .text")).to_contain_text("<img src=x")
         page.click("#view-words")
         expect(page.locator("#panel")).to_contain_text("words. ")
         search(page, "<img src=qwxz>")
@@ -234,7 +210,13 @@ def test_markup_stays_text_and_an_unsafe_link_is_no_link(visit, publish, mixed, 
 
 
 @pytest.mark.parametrize(
-    "view", ["node=99999&topic=9.9&at=x_y_z&shade=field:text", "like=length", "view=words&node=-1"]
+    "view",
+    [
+        "node=99999&topic=9.9&at=x_y_z&shade=field:text",
+        "like=length",
+        "read=x&q=+",
+        "view=words&node=-1",
+    ],
 )
 def test_a_wrong_address_still_shows_the_map(visit, url, view):
     page = visit(f"{url}#{view}")

@@ -13,6 +13,7 @@ from hypergeo_whoosh.adapter.browse.subjects import subjects_of
 from hypergeo_whoosh.adapter.index.map_fields import CATEGORY
 from hypergeo_whoosh.adapter.index.snapshot import Snapshot
 from hypergeo_whoosh.adapter.query.similar import text_contents
+from hypergeo_whoosh.adapter.query.terms import occurrences
 from hypergeo_whoosh.adapter.spelling.readable import Speller
 from hypergeo_whoosh.core.arrays import Floats, Ints, Matrix, best, chunks, unit
 from hypergeo_whoosh.core.labels.distinctive import aptness
@@ -22,6 +23,7 @@ from hypergeo_whoosh.core.som.regions import nested_regions
 from hypergeo_whoosh.errors import HypergeoError
 
 _DOCUMENTS = 5000  # Whose words are held at once.
+_ASKED_AT_ONCE = 64  # A filter may be a slow function, and one allowed document is enough.
 
 
 @dataclass(frozen=True)
@@ -158,16 +160,21 @@ class Atlas:
         for thesaurus in self._snapshot.thesauri.values():
             for term in thesaurus.analyze(word[: limits.QUERY_CHARACTERS]):
                 number, _ = thesaurus.vocabulary.find(term, thesaurus.stemmed)
-                if 0 <= number < thesaurus.vocabulary.mapped and self._spell(thesaurus.forms(term)):
+                if 0 <= number < thesaurus.vocabulary.mapped and self._is_used(number):
                     return int(self._model.categories[number])
         return None
 
+    def key_of(self, word: str) -> str:
+        """Return the string that a word shares with its inflections, whether or not it is used."""
+        return " ".join(sorted(self._snapshot.thesauri[self.text_field].keys([word])))
+
     def direction(self, word: str) -> Floats:
-        """Return what a word adds to a document's vector; zeros unless it is on the word map."""
-        projection = self._model.projector.projection
-        numbers, _ = text_contents(self._snapshot, word)
-        known = (numbers < len(projection)) & (self.category_of(word) is not None)
-        return unit(projection[numbers[known]].sum(axis=0))
+        """Return which way and how far a word draws a text, in the space of the codebook."""
+        numbers, weights = self._contents(word)
+        projector = self._model.projector
+        pull = weights @ projector.projection[numbers]
+        shared = unit(projector.centre)  # What all documents have tells none from another.
+        return pull - (pull @ shared) * shared
 
     def without_hidden_words(self, text: str) -> str:
         """Drop the words that the model has learnt only from documents that are not allowed.
@@ -197,8 +204,29 @@ class Atlas:
     def nearest_nodes(self, text: str, count: int | None = None) -> list[int]:
         """Return the nodes most like a text, best first; none if it has no word on the map."""
         limits.check_text(text, limits.SEED_CHARACTERS, "text")
-        vector = self._model.projector.vector(*text_contents(self._snapshot, text))
+        vector = self._model.projector.vector(*self._contents(text))
         return best(self.document_map.response(vector), count).tolist() if vector.any() else []
+
+    def _contents(self, text: str) -> tuple[Ints, Floats]:
+        """Return a text's mapped words and their weights.
+
+        Placing a word that no allowed document has would tell that it exists, and with what.
+        """
+        words, weights = text_contents(self._snapshot, text)
+        kept = words < self._model.vocabulary.mapped
+        if not self._allowed.everything:
+            kept[kept] = list(map(self._is_used, words[kept].tolist()))
+        return words[kept], weights[kept]
+
+    def _is_used(self, word: int) -> bool:
+        leaves = range(len(self._snapshot.leaves))
+        return any(
+            self._allowed(docs[span]).any()
+            for term in self._model.vocabulary.forms(word)
+            for name in self._snapshot.thesauri
+            for docs in occurrences(self._snapshot, (name, term.encode()), leaves)
+            for span in chunks(len(docs), _ASKED_AT_ONCE)
+        )
 
     def _holders(self, category: int) -> Ints:
         """Return the documents that contain a word of a node of the word map."""

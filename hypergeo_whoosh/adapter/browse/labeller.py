@@ -78,7 +78,7 @@ class Labeller:
                     yield label
 
     def _label(self, word: int, rows: Ints) -> str:
-        field, written = self.snapshot.schema[self._field], None
+        field = self.snapshot.schema[self._field]
         if field.stored:
             texts = [self._text(doc) for doc in self.sample.docs[rows].tolist()]
             terms = self.vocabulary.forms(word)
@@ -86,14 +86,22 @@ class Labeller:
             found = usage.mentions(prefixes, texts, lambda form: self._words_in(form) == [word])
             if usage.is_boilerplate(found, texts):
                 return ""
-            # Where the analyzer changed more than case and accents, the text has to be analysed.
-            written = usage.commonest_form(found) or as_written(
-                field, terms[0], [text for text, _ in texts[:2]]
-            )
+            text = lower_in_place(usage.commonest_form(found) or self._found_slowly(terms[0], rows))
         else:
             texts = self._rebuilt(rows) if field.supports("positions") and len(rows) > 2 else []
-        text = lower_in_place(written) if written else self._spelt(word)
+            text = self._spelt(word)
         return text and whole_name(text, texts, self._has_meaning, self._may_show)
+
+    def _found_slowly(self, term: str, rows: Ints) -> str:
+        """Look for a term that is only in titles, or whose letters the analyzer has changed."""
+        stored = [
+            self.snapshot.reader.stored_fields(doc) for doc in self.sample.docs[rows[:2]].tolist()
+        ]
+        forms = (
+            as_written(self.snapshot.schema[name], term, [each.get(name) for each in stored])
+            for name in self.snapshot.thesauri
+        )
+        return next(filter(None, forms), "")
 
     def _spelt(self, word: int) -> str:
         return lower_in_place(self._spell(self.vocabulary.forms(word)) or "")

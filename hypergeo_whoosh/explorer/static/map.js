@@ -25,23 +25,17 @@ class MapView {
 
   show(sheet, shading) {
     this.painter = new Painter(sheet, shading);
-    const { perDot } = this.painter;
-    const hint = el(
-      "span",
-      { class: "hint" },
-      `A dot is ${perDot > 1 ? counted(perDot, sheet.noun) : `a ${sheet.noun}`}. Zoom in for finer labels.`,
-    );
-    fill(byId("legend"), shading.legend ?? hint);
     if (sheet !== this.sheet) {
       Object.assign(this, { sheet, marks: {}, cursor: null });
       this.camera.measure(sheet.bounds);
       this.camera.moveTo({ zoom: 1 });
     }
-    this.redraw();
+    this.mark(this.marks);
   }
 
   mark(marks) {
     this.marks = marks;
+    if (this.painter) fill(byId("legend"), legendOf(this.painter, marks));
     this.redraw();
   }
 
@@ -70,13 +64,10 @@ class MapView {
     if (node === this.cursor || !this.sheet) return;
     this.cursor = node;
     this.element.classList.toggle("pointing", node !== null);
-    fill(
-      byId("tip"),
-      node !== null && [
-        this.sheet.labelsOf(node).join(" · "),
-        el("small", {}, counted(this.sheet.counts[node], this.sheet.noun)),
-      ],
-    );
+    const { sheet, marks } = this;
+    const hits = marks.hits ? `${counted(marks.hits.get(node) ?? 0, "hit")} among ` : "";
+    const count = node !== null && el("small", {}, hits + counted(sheet.counts[node], sheet.noun));
+    fill(byId("tip"), count && [sheet.labelsOf(node).join(" · "), count]);
     this.point(node === null ? null : [node]);
   }
 
@@ -128,7 +119,7 @@ class MapView {
 
   draw() {
     const { camera, painter, marks } = this;
-    const blank = (canvas) => {
+    const cleared = (canvas) => {
       canvas.width = Math.ceil(camera.width * devicePixelRatio);
       canvas.height = Math.ceil(camera.height * devicePixelRatio);
       return canvas.getContext("2d");
@@ -143,7 +134,7 @@ class MapView {
     if (this.stale) {
       const start = performance.now();
       camera.measure();
-      painter.paint(aimed(blank(this.backdrop)), camera, marks);
+      painter.paint(aimed(cleared(this.backdrop)), camera, marks);
       const size = [this.backdrop.width, this.backdrop.height].map(
         (n) => n / devicePixelRatio / camera.scale,
       );
@@ -154,7 +145,7 @@ class MapView {
     }
     if (this.stale || this.moved) fill(byId("labels"), letter(this.sheet, camera, marks));
     this.stale = this.moved = false;
-    const context = aimed(blank(this.canvas));
+    const context = aimed(cleared(this.canvas));
     context.drawImage(this.backdrop, ...this.painted.place);
     painter.paintMarks(context, camera, marks);
     if (this.cursor !== null) this.placeTip(byId("tip"));

@@ -15,7 +15,7 @@ class Painter {
     this.shores = sheet.topics.map(
       (topic) => (topic.shore ??= sheet.outline(topic.land, this.gap)),
     );
-    this.fills = sheet.nodes.map((node) => shading.fill(node));
+    this.fills = sheet.nodes.map((node) => (sheet.counts[node] ? shading.fill(node) : blank()));
     this.dots = sheet.nodes.map((node) => this.dotsOf(node));
   }
 
@@ -41,7 +41,7 @@ class Painter {
       Object.assign(context, { strokeStyle: colour, lineWidth: width * pixel, lineJoin: "round" });
       context.stroke(path);
     };
-    context.fillStyle = neutral(0.035);
+    context.fillStyle = blank();
     for (const node of sheet.nodes)
       if (!sheet.topicOf(node) && seen(node)) this.cell(context, node, 0.44);
 
@@ -71,11 +71,11 @@ class Painter {
 
   paintNode(context, node, pixel, lit) {
     const size = 0.5 - Math.min(0.6 * pixel, 0.02);
-    const opacity = (lit ? 0.28 : 1) * (this.sheet.counts[node] ? 1 : 0.8);
+    const opacity = lit ? 0.2 : 1;
     const heat = lit?.get(node) ?? 0;
     Object.assign(context, { globalAlpha: opacity, fillStyle: this.fills[node] });
     if (lit?.has(node)) {
-      Object.assign(context, { globalAlpha: Math.min(1, 0.3 + 1.2 * heat), fillStyle: glow(heat) });
+      Object.assign(context, { globalAlpha: 1, fillStyle: glow(heat) });
     }
     this.cell(context, node, size);
     const radius = Math.min(0.36 * this.spacing, 1.2 * pixel + 1 / 60);
@@ -116,11 +116,6 @@ class Painter {
     context.fill();
   }
 }
-
-const glow = (heat) =>
-  isDark()
-    ? oklch(0.52 + 0.22 * heat, 0.15 + 0.02 * heat, 35 + 35 * heat)
-    : oklch(0.89 - 0.15 * heat, 0.14 + 0.04 * heat, 90 - 40 * heat);
 
 function paintDots(context, dots, radius, pixel) {
   if (radius < 1.1 * pixel) {

@@ -22,13 +22,18 @@ class Sheet {
     );
     this.topics = this.regions[0];
 
-    // Hues go round the map as they go round the colour wheel, so like topics get like colours.
-    const bearing = ({ point: [x, y] }) => Math.atan2(y - this.bounds.y, x - this.bounds.x);
-    [...this.topics]
-      .sort((a, b) => bearing(a) - bearing(b))
-      .forEach((topic, i) => {
-        topic.hue = Math.round((360 * i) / this.topics.length + 200) % 360;
-      });
+    // Topics get hues far apart if they touch on the map, or follow each other in the list.
+    const top = this.levels[0];
+    const listed = this.topics.slice(1).map(({ number }) => [number - 1, number]);
+    const touching = this.nodes.flatMap((node) =>
+      [1, columns - 1, columns, columns + 1]
+        .map((step) => node + step)
+        .filter((other) => top[node] >= 0 && top[other] >= 0 && top[other] !== top[node])
+        .filter((other) => distance(this.points[node], this.points[other]) < 1.01)
+        .map((other) => [top[node], top[other]].sort((a, b) => a - b)),
+    );
+    const pairs = [...Map.groupBy([...touching, ...listed], String).values()].map(([pair]) => pair);
+    huesApart(this.topics.length, pairs).forEach((hue, i) => (this.topics[i].hue = hue));
   }
 
   region(depth, number) {
@@ -47,6 +52,7 @@ class Sheet {
       nodes,
       count,
       point,
+      anchor: nodes.reduce((a, b) => (this.counts[b] > this.counts[a] ? b : a)),
       get labels() {
         return labels();
       },

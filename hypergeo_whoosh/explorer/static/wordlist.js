@@ -1,0 +1,144 @@
+const LETTERS = /[\p{L}\p{N}\p{M}]+/gu;
+const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}]/u;
+const lower = (text) => text.toLowerCase().normalize("NFC");
+
+/** The file's words, by number, with the library's hits for each. packing.py writes them. */
+class WordList {
+  constructor(words, bytes) {
+    Object.assign(this, words, { bytes, stopWords: new Set(words.stopWords) });
+    this.numbers = range(words.stems.length);
+    this.byStem = Map.groupBy(this.numbers, (word) => words.stems[word]);
+    this.entries = 0;
+    this.starts = words.sizes.map((size) => (this.entries += size) - size);
+    this.vectors = new Int8Array(bytes.buffer, 4 * this.entries);
+  }
+
+  textOf(word) {
+    return this.stems[word] + this.endings[this.kinds[word]][0];
+  }
+
+  /** The word that has exactly this spelling, if any. */
+  find(text) {
+    for (let cut = Math.min(text.length, 60); cut >= 0; cut--) {
+      const spelt = (word) => this.endings[this.kinds[word]].includes(text.slice(cut));
+      const word = this.byStem.get(text.slice(0, cut))?.find(spelt);
+      if (word !== undefined) return word;
+    }
+  }
+
+  /** Cut a text into `{text, start, end, word}`, where `word` is missing if the file lacks it. */
+  *read(text) {
+    const token = (written, start) => {
+      const [text, end] = [lower(written), start + written.length];
+      return { text, start, end, word: this.find(text) };
+    };
+    // The index may know "3.11", "C++" or "snake_case" as one word.
+    for (const chunk of text.matchAll(/\.?[\p{L}\p{N}](?:\S*[\p{L}\p{N}\p{M}+#])?/gu)) {
+      const whole = token(chunk[0], chunk.index);
+      if (whole.word !== undefined) yield whole;
+      else if (!this.stopWords.has(whole.text))
+        for (const run of chunk[0].matchAll(LETTERS))
+          for (let at = 0, part; at < run[0].length; at += part.end - part.start) {
+            const start = chunk.index + run.index + at;
+            part = token(run[0].slice(at), start);
+            // Where a script has no spaces, the longest word that fits is taken.
+            if (part.word === undefined && UNSPACED.test(part.text)) {
+              const letters = [...run[0].slice(at, at + 8)];
+              const starts = letters.map((_, i) => token(letters.slice(0, i + 1).join(""), start));
+              part = starts.findLast(({ word }) => word !== undefined) ?? starts[0];
+            }
+            if (part.word !== undefined || !this.stopWords.has(part.text)) yield part;
+          }
+    }
+  }
+
+  /** The words that open with some letters, the commonest first. */
+  completions(start) {
+    return this.numbers
+      .filter((word) => fold(this.textOf(word)).startsWith(fold(start)))
+      .sort((a, b) => this.sizes[b] - this.sizes[a]);
+  }
+
+  /** A word's hits, as `{id, score, holds}`. One that does not hold the word has a relative. */
+  hits(word) {
+    const { bytes, entries } = this;
+    let id = 0;
+    return range(this.sizes[word]).map((i) => {
+      const at = this.starts[word] + i;
+      id += bytes[at] + (bytes[entries + at] << 8) + (bytes[2 * entries + at] << 16);
+      const level = bytes[3 * entries + at];
+      return { id, score: (this.best[word] * (level >> 1)) / 127, holds: level % 2 === 1 };
+    });
+  }
+
+  /** The node whose vector is most like the sum of a text's words, or null. */
+  locate(text, nodes) {
+    const { dimensions } = this;
+    const vector = (row) => this.vectors.subarray(row * dimensions, (row + 1) * dimensions);
+    const total = new Float64Array(dimensions);
+    for (const [word, uses] of Map.groupBy(this.read(text), ({ word }) => word)) {
+      const weight = Math.log1p(uses.length) * this.lengths[word];
+      if (weight) vector(word).forEach((value, i) => (total[i] += weight * value));
+    }
+    const responses = range(nodes).map((node) =>
+      vector(this.numbers.length + node).reduce((dot, value, i) => dot + value * total[i], 0),
+    );
+    return total.some(Boolean) ? responses.indexOf(largest(responses)) : null;
+  }
+}
+
+/** Search the file. `inTitles(text)` gives the documents with a word that the list lacks. */
+function searchFile(words, inTitles, { q, prefix }) {
+  // As in the command, quotes and operators ask for every word, and a question is only words.
+  const syntax = /\b(?:AND|OR|NOT|ANDNOT)\s+\S|"[^"]+"/.test(q) && !/\?\s*$/.test(q);
+  const notes = new Set();
+  const answer = { notes, found: new Set(), completions: [] };
+  const tokens = [
+    ...words.read(
+      syntax ? q.replace(/\b(?:AND|OR|NOT|ANDNOT)\b/g, (o) => " ".repeat(o.length)) : q,
+    ),
+  ];
+
+  const last = tokens.at(-1);
+  if (prefix && last?.end === q.length) {
+    const likely = words.completions(last.text).slice(0, 5);
+    answer.completions = likely.map((word) => q.slice(0, last.start) + words.textOf(word));
+    if (last.word === undefined && likely.length) {
+      [last.word, answer.corrected] = [likely[0], answer.completions[0]];
+    }
+  }
+
+  function hitsOf({ text, word }) {
+    if (words.cut.includes(word))
+      notes.add(`The file holds only the best ${words.sizes[word]} hits of “${text}”.`);
+    if (word !== undefined) return words.hits(word);
+    const ids = inTitles(text);
+    const rare = words.fewest > 1 ? `, as fewer than ${words.fewest} documents have it` : "";
+    notes.add(
+      `This file lacks the word “${text}”${rare}.${ids.length ? " It was found in titles." : ""}`,
+    );
+    return ids.map((id) => ({ id, score: largest([1, ...words.best]), holds: true }));
+  }
+
+  // Words joined by OR make one clause. A document has to meet every clause, or none if negated.
+  const clauses = [];
+  const scores = new Map();
+  tokens.forEach((token, i) => {
+    const before = syntax ? q.slice(tokens[i - 1]?.end ?? 0, token.start) : "";
+    const quoted = q.slice(0, token.start).split('"').length % 2 === 0;
+    const continued = quoted && !before.includes('"') && syntax;
+    const negated = /NOT\b/.test(before) || (continued && clauses.at(-1).negated);
+    if (continued || (syntax && /[(:*]/.test(q)))
+      notes.add("The file knows no phrases, brackets, fields or wildcards: only the words count.");
+    if (!i || !/\bOR\b/.test(before)) clauses.push({ negated, ids: new Set() });
+    if (!negated) answer.found.add(token.word);
+    for (const { id, score, holds } of hitsOf(token)) {
+      if (holds) clauses.at(-1).ids.add(id);
+      if (!negated) scores.set(id, (scores.get(id) ?? 0) + score);
+    }
+  });
+  for (const id of syntax ? [...scores.keys()] : [])
+    if (clauses.some(({ negated, ids }) => ids.has(id) === negated)) scores.delete(id);
+  answer.found.delete(undefined);
+  return { ...answer, scores, notes: [...notes] };
+}
