@@ -9,7 +9,7 @@ from itertools import islice, zip_longest
 from typing import IO, Any
 
 from hypergeo_whoosh.sources.columns import MAX_COLUMNS, Wanted, count_known, find_columns
-from hypergeo_whoosh.sources.documents import UnreadableError
+from hypergeo_whoosh.sources.documents import UnreadableError, clean
 from hypergeo_whoosh.sources.files import MAX_DOCUMENT_BYTES
 
 # Where a row is, and its (column, value) pairs or else what is wrong with it.
@@ -45,8 +45,9 @@ def read_columns(content: str, wanted: Wanted) -> Iterator[tuple[str, list[str]]
     its cells, and may also be cut at spaces. If two columns are wanted, the second takes the rest
     of such a line. A row that cannot be read raises an error.
     """
-    text = io.StringIO(content)
-    spaced = ((n, " ", line.split()) for n, line in enumerate(islice(text, PREAMBLE_LINES), 1))
+    text = io.StringIO(clean(content))
+    top = enumerate(islice(text, PREAMBLE_LINES), 1)
+    spaced = ((n, " ", line.split()) for n, line in top if set(line).isdisjoint(_DELIMITERS))
     # The query "7 text phone number" has the names of two columns in it. A header has no id at its
     # start, and one that is cut at spaces has at most one more cell, as TREC's unused column.
     candidates = [c for c in spaced if len(c[2]) <= len(wanted) + (len(wanted) > 2)]
@@ -140,6 +141,8 @@ def _unnamed_rows(text: IO[str], width: int) -> Iterator[tuple[str, list[str]]]:
         return 2 * sum(good) >= len(sample)
 
     delimiter = next(filter(fits, "\t" + _DELIMITERS), " ")
+    if width == 2 and sample and all(line.strip().count("\t") > 1 for line in sample):
+        raise UnreadableError("more than two columns need a header that names them")
     for where, cells in _split(text, 0, delimiter, as_written=width == 2):
         if isinstance(cells, str):
             raise UnreadableError(f"{where} has {cells}")

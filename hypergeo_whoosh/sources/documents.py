@@ -54,11 +54,13 @@ class UnreadableError(HypergeoError):
     """One file cannot be read. It becomes a `Skip`, and the other files go on."""
 
 
-def tidy(text: str) -> str:
+def clean(text: str) -> str:
     """Return the one form of `text` that does not depend on the system that saved it."""
     if not text.isascii():
         # JSON escapes and PDFs can hold half a surrogate pair, which Whoosh cannot encode.
         text = unicodedata.normalize("NFC", text.encode(errors="replace").decode())
-    return (
-        _COLOURS.sub("", text).replace("\0", "").replace("\r\n", "\n").replace("\r", "\n").strip()
-    )
+    return _COLOURS.sub("", text).replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def tidy(text: str) -> str:
+    return clean(text).strip()

@@ -20,13 +20,14 @@ _LINK = re.compile(r"(?is)<a\s[^<>]*href.*?(?:</a>|\Z)")
 _SECTION_ID = re.compile(r'(<(?:section|h[1-6]|dt|div class="section")\s(?:[^<>]*\s)?)id=')
 _LONE_CHARACTER = re.compile(r">\s*(?:[\u0800-\ud7ff\uf900-\U0003ffff]|&#?\w+;)(?=\s*<)")
 _BLOCK = re.compile(r"(?i)<(/?)(?:summary|legend|figure|figcaption|dialog|menu|search)(?=[\s>])")
+_PERMALINK = re.compile(r">(?:[#¶§🔗]|&para;)</a>")
+# Elements that a browser draws as a box of their own, custom ones among them.
 _BOX = re.compile(
-    r"(?i)(?=<(?:img|input|button|label|select|textarea|output|svg|video|audio|iframe|object|time"
-    r"|aside|nav|footer|rt|math|\w+-[\w-]+)[\s/>])|(?<=</a>)(?=<a[\s>])"
+    r"(?i)</?(?:img|input|button|label|select|textarea|output|svg|video|audio|iframe|object|time"
+    r"|aside|nav|footer|rt|math|\w++-[\w-]++)(?:[\s/][^<>]*+)?>"
 )
-_BOX_END = re.compile(r"(?i)</(?:output|time|rt|math|\w+-[\w-]+)>(?=\w)")
-# A new span that starts a word, as in <span>Tents</span><span>Stoves</span>.
-_NEXT_LABEL = re.compile(r"[a-z0-9]</\w+>(?=<\w[^<>]*>[A-Z][a-z])")
+# One link after another, or an element that starts a new word: <b>Tents</b><b>Stoves</b>.
+_NEIGHBOUR = re.compile(r"</(?:a>(?=<a\s)|(?<=[a-z0-9]</)\w++>(?=<\w[^<>]*+>[A-Z][a-z]))")
 
 
 def read_html(source: str, main_only: bool = True) -> Page:
@@ -34,7 +35,7 @@ def read_html(source: str, main_only: bool = True) -> Page:
     source = _HEADING.sub(
         lambda tag: f"<{tag[1]} data-mark={(n := next(numbers))}{tag[2]}>{mark(n)}", source
     )
-    source = _separate_neighbours(_protect_prose(source))
+    source = _separate_neighbours(_protect_prose(_PERMALINK.sub("></a>", source)))
     tree = require("resiliparse.parse.html", "files").HTMLTree.parse(source)
     library = require("resiliparse.extract.html2text", "files")
     extract = partial(library.extract_plain_text, tree, list_bullets=False, alt_texts=False)
@@ -44,9 +45,10 @@ def read_html(source: str, main_only: bool = True) -> Page:
     find = tree.document.query_selector
     title = tree.title or (heading.text if (heading := find("h1")) else "")
     link = find("link[rel=canonical][href^=http]")
-    headings = tree.document.query_selector_all("[data-mark]")
+    # Without the slice, each step of a loop would take as long as the whole list.
+    headings = tree.document.query_selector_all("[data-mark]")[:]
     anchors = {int(n): (_anchor(h), "") for h in headings if (n := h["data-mark"]).isdecimal()}
-    title = MARK.sub("", title).replace(_PADDING, "").removesuffix("¶")
+    title = MARK.sub("", title).replace(_PADDING, "")
     return Page(title, text.replace(_PADDING, ""), anchors, link["href"] if link else "")
 
 
@@ -78,8 +80,15 @@ def _id(node: Any) -> str:
 
 def _separate_neighbours(source: str) -> str:
     """Part what a browser shows apart, but the extractor would run together."""
-    source = _BOX.sub(" ", _BLOCK.sub(r"<\1div", source))
-    return _NEXT_LABEL.sub(r"\g<0> ", _BOX_END.sub(r"\g<0> ", source))
+    source = _BLOCK.sub(r"<\1div", source)
+    source = _BOX.sub(_space_outside, source)
+    return _NEIGHBOUR.sub(r"\g<0> ", source)
+
+
+def _space_outside(tag: re.Match[str]) -> str:
+    if not tag[0].startswith("</"):
+        return f" {tag[0]}"
+    return tag[0] + " " * tag.string[tag.end() : tag.end() + 1].isalnum()
 
 
 def _protect_prose(source: str) -> str:

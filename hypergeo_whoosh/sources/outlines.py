@@ -43,8 +43,7 @@ def unmark(page: Page) -> tuple[str, Outline]:
         line = line.rstrip()
         if line and waiting:
             anchor, name = waiting[-1]
-            heading = name or " ".join(line[:_LONGEST_HEADING].split()).removesuffix("¶")
-            outline.append((offset, anchor, heading.removesuffix(" #").rstrip()))
+            outline.append((offset, anchor, name or " ".join(line[:_LONGEST_HEADING].split())))
             waiting.clear()
         if line or lines:
             lines.append(line)

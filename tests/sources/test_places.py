@@ -30,6 +30,7 @@ def place(save, tmp_path):
         '<h2 id="care">Winch care</h2>',
         "<H2 ID=care>\n  Winch\n  <em>care</em></H2>",
         '<h2><a name="care"></a>Winch care</h2>',
+        '<h2>Winch care<span><a href="#care" id="care">#</a></span></h2>',
         '<a id="care"></a><h2>Winch care</h2>',
         '<section id="care"><h2>Winch care<a class="headerlink" href="#care">¶</a></h2>',
         '<div class="sect2" id="care"><div><div><div><h3>Winch care</h3></div></div></div>',
