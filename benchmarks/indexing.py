@@ -16,6 +16,8 @@ import time
 from itertools import chain, islice, repeat
 from pathlib import Path
 
+lazy from whoosh import analysis, fields, index
+
 
 def rows(corpus):
     with (gzip.open if corpus.endswith(".gz") else open)(corpus, "rt", encoding="utf-8") as lines:
@@ -23,8 +25,6 @@ def rows(corpus):
 
 
 def plain_whoosh(directory, corpus):
-    from whoosh import analysis, fields, index
-
     def prose():
         return fields.TEXT(analysis.StemmingAnalyzer(), stored=True)
 
@@ -73,6 +73,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus")
     parser.add_argument("--files", type=int, nargs="*", default=[10_000], help="HTML page counts")
+    parser.add_argument("--no-train", action="store_true", help="leave out training and search")
     parser.add_argument("--plain", metavar="DIR", help=argparse.SUPPRESS)
     args = parser.parse_args()
     if args.plain:
@@ -83,7 +84,8 @@ def main():
         show("JSON Lines, plain Whoosh", plain)
         show("JSON Lines, hypergeo index", hypergeo(scratch / "ours", args.corpus))
         words = next(rows(args.corpus))["text"].split()[:5]
-        for verb, *rest in [["train"], ["status"], ["search", " ".join(words), "--plain"]]:
+        verbs = [["train"], ["status"], ["search", " ".join(words), "--plain"]]
+        for verb, *rest in [] if args.no_train else verbs:
             show(f"hypergeo {verb}", command(verb, scratch / "ours", *rest))
         show("hypergeo --help", command("--help"))
         for count in args.files:
