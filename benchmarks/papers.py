@@ -94,7 +94,7 @@ class Sample:
         ix, started = self.ix, time.process_time()
         with trained(ix, **options) as geo, geo.searcher() as searcher:
             seconds, atlas = time.process_time() - started, searcher.atlas()
-            vectors = normalize(atlas.collection.vectors(atlas.docnums))
+            vectors = normalize(atlas.vectors(atlas.docnums))
             return [
                 self.purity(atlas.nodes),
                 normalized_mutual_info_score(self.labels, atlas.nodes),

@@ -96,7 +96,7 @@ class Checker:
         elif kind == 1:
             results = s.search_text(word, filter=filter)
         elif kind == 2:
-            results = s.more_like(seed, filter=filter)
+            results = s.more_like(seed, filter=filter, any_seed=True)
         else:
             results = s.more_like(text=text, top=5)
         found, seconds = results.docs(), time.perf_counter() - started

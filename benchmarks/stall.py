@@ -1,63 +1,41 @@
 """The slowest searches after plain Whoosh has changed a large index, before any `update`.
 
-It works on a copy: first the largest commit that a search places itself, then an optimize.
+It works on a copy. The first search places the new segment, in memory, for those after it.
 Each search has a new searcher, and is timed in processor seconds.
 """
 
 import shutil
 import tempfile
 import time
-import warnings
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Iterable
 
 import hypergeo_whoosh as hg
-from benchmarks.corpora import Collection, parser, words
+from benchmarks.corpora import Collection, words
 from benchmarks.reporting import arguments, figure, print_table
-from hypergeo_whoosh.adapter.index.snapshot import PLACED_IN_SEARCH
 
 
-def slowest(geo: hg.Hypergeo, search: Callable[[Any, Any], object], inputs: Iterable[Any]) -> str:
-    times = []
-    for value in inputs:
+def times(geo: hg.Hypergeo, queries: list[str]) -> tuple[str, str]:
+    """Return the time of the first search, and of the slowest after it."""
+    seconds = []
+    for text in queries:
         started = time.process_time()
         with geo.searcher() as s:
-            search(s, value)
-        times.append(time.process_time() - started)
-    return figure(max(times))
+            s.search_text(text)
+        seconds.append(time.process_time() - started)
+    return figure(seconds[0]), figure(max(seconds[1:]))
 
 
-def measure(geo: hg.Hypergeo, collection: Collection) -> Iterable[tuple[str, str]]:
-    rows, parse = collection.sample(10), parser(geo.ix, geo.plugin()).parse
-    texts = [collection.texts[row] for row in rows]
-    queries = [" ".join(words(text)[-30:]) for text in texts]
-
-    with geo.ix.reader() as reader:
-        share = 0.95 * PLACED_IN_SEARCH / reader.field_length("body")
-    added = collection.texts[:: round(1 / min(1, share))]
-    with geo.ix.writer(limitmb=1024) as writer:
-        for text in added:
+def measure(geo: hg.Hypergeo, collection: Collection) -> Iterable[tuple[str, ...]]:
+    queries = [" ".join(words(collection.texts[row])[-30:]) for row in collection.sample(10)]
+    for count in 1, 1000:
+        writer = geo.ix.writer()
+        for text in collection.texts[:count]:
             writer.add_document(body=text)
-    with warnings.catch_warnings(action="error", category=hg.HypergeoWarning):
-        seconds = slowest(geo, lambda s, text: s.search_text(text), queries)
-    yield f"First search after a commit of {len(added):,} documents", seconds
-
+        writer.commit(merge=False)
+        yield f"A commit of {count:,}", *times(geo, queries)
     with geo.ix.writer(limitmb=1024) as writer:
         writer.optimize = True
-    searches = {
-        "Parsed query of up to 30 words": (lambda s, text: s.search(parse(text)), queries),
-        "Free text of up to 30 words": (lambda s, text: s.search_text(text), queries),
-        "Related words": (lambda s, text: s.related(text.split()[0]), queries),
-        "Similar to a text": (lambda s, text: s.more_like(text=text), texts),
-        "Similar to a document with no stored text": (lambda s, n: s.more_like(n), rows),
-        "Similar to ten of them": (lambda s, ns: s.search(hg.MoreLikeThis(ns)), [rows]),
-    }
-    with warnings.catch_warnings(action="ignore", category=hg.HypergeoWarning):
-        for name, (search, inputs) in searches.items():
-            yield f"After an optimize: {name.lower()}", slowest(geo, search, inputs)
-    started = time.process_time()
-    count = geo.update()
-    yield f"Then `update`, of {count:,} documents", figure(time.process_time() - started)
+    yield f"An optimize of {geo.ix.doc_count():,}", *times(geo, queries)
 
 
 def main() -> None:
@@ -68,7 +46,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         geo = hg.attach(shutil.copytree(collection.ix.storage.folder, folder, dirs_exist_ok=True))
         geo.train(progress=False)
-        print_table("Stalls", [args.collection, "Slowest, s"], measure(geo, collection))
+        geo.searcher().close()
+        print_table(
+            "Stalls", [args.collection, "First, s", "Slowest later, s"], measure(geo, collection)
+        )
 
 
 if __name__ == "__main__":

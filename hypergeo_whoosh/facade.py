@@ -13,10 +13,10 @@ from hypergeo_whoosh.adapter import upkeep
 from hypergeo_whoosh.adapter.index.attachment import Attachment
 from hypergeo_whoosh.adapter.index.fields import check_fields
 from hypergeo_whoosh.adapter.query.plugin import ExpansionPlugin
-from hypergeo_whoosh.adapter.query.queries import Options, as_tuple
+from hypergeo_whoosh.adapter.query.tree import Options, as_tuple
 from hypergeo_whoosh.adapter.searcher import Searcher
+from hypergeo_whoosh.core.presets import settings_for
 from hypergeo_whoosh.core.ranking.steering import Steering
-from hypergeo_whoosh.core.settings import settings_for
 from hypergeo_whoosh.errors import HypergeoError, ModelError
 
 

@@ -1,64 +1,84 @@
 """Whoosh's searcher, answering from arrays, with free text, similarity and explanations added."""
 
 import copy
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial, wraps
 from time import perf_counter
-from typing import Any
+from typing import Any, cast
 
-from whoosh import query, searching
-from whoosh.reading import ReaderClosed
+from whoosh import query
+from whoosh.reading import IndexReader
 
 from hypergeo_whoosh.adapter import limits
-from hypergeo_whoosh.adapter.browse import explaining
-from hypergeo_whoosh.adapter.browse.atlas import Atlas
-from hypergeo_whoosh.adapter.browse.classifying import Classifier
-from hypergeo_whoosh.adapter.browse.explaining import Match, Related
-from hypergeo_whoosh.adapter.index.attachment import Attachment, guarded
-from hypergeo_whoosh.adapter.index.fields import analyze
-from hypergeo_whoosh.adapter.internals.reader import open_reader
+from hypergeo_whoosh.adapter.index.attachment import Attachment
+from hypergeo_whoosh.adapter.index.pool import ClosedReader, Lease, closed
+from hypergeo_whoosh.adapter.index.snapshot import Snapshot
+from hypergeo_whoosh.adapter.internals.queries import ParentSearcher
 from hypergeo_whoosh.adapter.query.evaluator import Evaluator
 from hypergeo_whoosh.adapter.query.filters import HeldCollector, allowed_by
-from hypergeo_whoosh.adapter.query.queries import FreeText, MoreLikeThis, Options, Word, as_tuple
-from hypergeo_whoosh.adapter.results.results import collect
-from hypergeo_whoosh.adapter.spelling.readable import Speller
-from hypergeo_whoosh.core.ranking.hits import Allowed
+from hypergeo_whoosh.adapter.query.queries import Expanded, MoreLikeThis, like
+from hypergeo_whoosh.adapter.query.tree import Options, Word, as_tuple
+from hypergeo_whoosh.adapter.results.results import Results, ResultsPage, collect
+from hypergeo_whoosh.core.ranking.allowed import Allowed
 from hypergeo_whoosh.errors import HypergeoError
+lazy from hypergeo_whoosh.adapter.browse import explaining
+lazy from hypergeo_whoosh.adapter.browse.atlas import Atlas
+lazy from hypergeo_whoosh.adapter.browse.classifying import Classifier
+lazy from hypergeo_whoosh.adapter.browse.explaining import Match, Related
+lazy from hypergeo_whoosh.adapter.spelling.readable import Speller
 
 
-class Searcher(searching.Searcher):
+def guarded[Method: Callable[..., Any]](method: Method) -> Method:
+    """Make a method work despite a damaged cache, and refuse too deep a query clearly."""
+
+    @wraps(method)
+    def run(searcher: Searcher, *args: Any, **kwargs: Any) -> Any:
+        work = partial(method, searcher, *args, **kwargs)
+        try:
+            return searcher._attachment.despite_damage(searcher.ixreader, work)
+        except RecursionError:
+            raise limits.too_deep() from None
+
+    return cast(Method, run)
+
+
+class Searcher(ParentSearcher):
     """Sees one commit and one model for as long as it is open. Use one for each thread.
 
     Every `filter` and `mask` may be a query, `Results`, a set of document numbers, any object
     with `__contains__`, or a function of a document's stored fields.
     """
 
-    def __init__(self, attachment: Attachment, take_snapshot: Any = None, **kwargs: Any) -> None:
-        reader = open_reader(attachment.ix)
-        try:
-            self.snapshot = (take_snapshot or attachment.snapshot)(reader)
-        except BaseException:
-            reader.close()
-            raise
-        self._attachment, self._options = attachment, Options(attachment)
-        reader.hypergeo_snapshot = self.snapshot
-        for index, leaf in enumerate(self.snapshot.leaves):
-            leaf.reader.maps.nodes = partial(self.snapshot.nodes, index)
-            leaf.reader.remember = leaf.segment.remember
-        super().__init__(reader, fromindex=attachment.ix, **kwargs)
+    ixreader: Any
+    is_closed: bool
+
+    def __init__(
+        self,
+        attachment: Attachment,
+        take: Callable[[IndexReader], Snapshot] | None = None,
+        **kwargs: Any,
+    ) -> None:
+        """Upkeep gives its own way to `take` a snapshot, and then gets a reader of its own."""
+        self._attachment = attachment
+        self._lease = (
+            Lease(attachment.ix, take) if take else attachment.pool.lend(attachment.snapshot)
+        )
+        self._keeps_reader = not kwargs.pop("closereader", True)
+        super().__init__(self._lease.reader, fromindex=attachment.ix, **kwargs)
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self.ixreader.hypergeo_snapshot
 
     def close(self) -> None:
-        super().close()
-        if self._closereader:
-            # Without these cycles, its files are let go now, not when garbage is next collected.
-            self.ixreader.__dict__.pop("hypergeo_snapshot", None)
-            for leaf in self.snapshot.leaves:
-                leaf.reader.maps.nodes = _closed
-
-    def _subsearcher(self, reader: Any) -> searching.Searcher:
-        return searching.Searcher(reader, fromindex=self._ix, weighting=self.weighting, parent=self)
+        """Hand the reader on to the next searcher. This one must not reach it any more."""
+        if not (self.is_closed or self._keeps_reader):
+            self.ixreader = ClosedReader(self.ixreader)
+            self.__dict__.update(_CLOSED)
+            self._attachment.pool.take_back(self._lease)
+        self.is_closed = True
 
     @property
     def fields(self) -> tuple[str, ...]:
@@ -80,8 +100,12 @@ class Searcher(searching.Searcher):
         """Equal for searchers that give equal answers. A rebuilt index can repeat a generation."""
         snapshot = self.snapshot
         segments = tuple(leaf.segment.key for leaf in snapshot.leaves)
-        state = self.reader().generation(), segments, snapshot.stored, repr(snapshot.steering)
-        return snapshot.shared.model_id, *state
+        return (
+            snapshot.shared.model_id,
+            self.reader().generation(),
+            segments,
+            repr(snapshot.steering),
+        )
 
     def refresh(self) -> Searcher:
         """Return this searcher if it is up to date; else close it and return a new one."""
@@ -89,6 +113,21 @@ class Searcher(searching.Searcher):
         kept, dropped = (self, latest) if latest.identity == self.identity else (latest, self)
         dropped.close()
         return kept
+
+    def values(self, fieldname: str, docnums: Iterable[int]) -> list[Any]:
+        """Return one stored field of many documents. Each is read once in the life of a process."""
+        snapshot, found = self.snapshot, []
+        starts = [leaf.start for leaf in snapshot.leaves]
+        known: list[dict[int, Any]] = [
+            leaf.segment.remember(("values", fieldname), dict) for leaf in snapshot.leaves
+        ]
+        for docnum in docnums:
+            index = bisect_right(starts, docnum) - 1
+            values, local = known[index], docnum - starts[index]
+            if local not in values:
+                values[local] = self.stored_fields(docnum).get(fieldname)
+            found.append(values[local])
+        return found
 
     def allowed(self, filter: Any = None, mask: Any = None) -> Allowed:
         return allowed_by(self, self.snapshot, filter, mask)
@@ -109,15 +148,13 @@ class Searcher(searching.Searcher):
         strength: float | None = None,
         without: Iterable[str] | str = (),
         **kwargs: Any,
-    ) -> searching.Results:
+    ) -> Results:
         """Whoosh's `search`. For this query alone, `strength` replaces the plugin's (0 is off),
         and the words in `without` stand in for no other.
         """
         started = perf_counter()
         if not isinstance(q, query.Query):
             raise HypergeoError("search() takes a parsed query. For plain text, use search_text().")
-        if self.is_closed:
-            raise ReaderClosed
         if strength is not None or without:
             q = q.accept(partial(_steered, strength, as_tuple(without)))
         allowed = self.allowed(filter, mask)
@@ -126,6 +163,13 @@ class Searcher(searching.Searcher):
         results.allowed, results.restricted = filter, mask
         results.runtime = perf_counter() - started
         return results
+
+    def search_page(
+        self, query: query.Query, pagenum: int, pagelen: int = 10, **kwargs: Any
+    ) -> ResultsPage:
+        if pagenum < 1:
+            raise ValueError("pagenum must be >= 1")
+        return ResultsPage(self.search(query, limit=pagenum * pagelen, **kwargs), pagenum, pagelen)
 
     def docs_for_query(self, q: query.Query, for_deletion: bool = False) -> Iterator[int]:
         if for_deletion:
@@ -142,23 +186,22 @@ class Searcher(searching.Searcher):
         strength: float = 1.0,
         without: Iterable[str] | str = (),
         **kwargs: Any,
-    ) -> searching.Results:
+    ) -> Results:
         """Search for a question or some keywords as people type them; nothing in it is syntax.
 
-        A document on the same topic is found even if it shares no word. The other options are
-        those of `search`.
+        The other options are those of `search`.
         """
         limits.check_text(text, limits.QUERY_CHARACTERS, "query")
-        options = self._options
-        if strength != 1 or without:
-            options = Options(self._attachment, strength, as_tuple(without))
-        words = [
-            Word(options, text, name, term, weight * count**0.5)
-            for name, weight in self.snapshot.field_weights.items()
-            for term, count in Counter(analyze(self.schema[name], text)).items()
-        ]
-        q, model = FreeText(query.Or(words)), self.snapshot.model
-        if model and model.settings.retrieval == "near" and words and strength:
+        options, snapshot = Options(self._attachment, strength, as_tuple(without)), self.snapshot
+        words, pieces = [], text.split()
+        for name in snapshot.fields:
+            analysis = snapshot.analyses[name]
+            sources = {term: piece for piece in pieces for term in analysis[piece]}
+            counts = Counter(analysis.terms(text))
+            words += [Word(options, sources[t], name, t, n**0.5) for t, n in counts.items()]
+        q, model = Expanded(query.Or(words)), snapshot.model
+        q.free, q.typed = True, text if strength else ""
+        if model and model.ranking.retrieval == "near" and words and strength:
             # The text's clusters answer. Its words add no score, but serve highlights.
             words = [word.with_boost(0) for word in words]
             q = query.AndMaybe(MoreLikeThis(text=text, top=None), query.Or(words))
@@ -176,17 +219,14 @@ class Searcher(searching.Searcher):
         filter: Any = None,
         *,
         mask: Any = None,
-    ) -> searching.Results:
+        any_seed: bool = False,
+    ) -> Results:
         """Find the documents most like one in the index, or like a text.
 
         Given both, the text stands for the document. `numterms`, `model` and `normalize` belong
         to Whoosh's method of key terms, and are ignored.
         """
-        if text or docnum is None:
-            q = MoreLikeThis(text=text, fields=fieldname, top=top)
-            q.excluded = frozenset(() if docnum is None else (docnum,))
-        else:
-            q = MoreLikeThis(docnum, fields=fieldname, top=top)
+        q = like(docnum, fieldname, text, top, any_seed)
         return self.search(q, limit=top, filter=filter, mask=mask)
 
     @guarded
@@ -225,13 +265,17 @@ class Searcher(searching.Searcher):
         return Speller(self.snapshot, self.allowed(filter, mask))
 
 
-def _closed() -> None:
-    raise ReaderClosed
+# What Whoosh's searcher has copied from its reader, and so would still reach.
+_CLOSED = dict.fromkeys(
+    "stored_fields all_stored_fields has_vector vector vector_as lexicon field_terms frequency "  # noqa: SIM905
+    "doc_frequency term_info doc_field_length corrector iter_docs".split(),
+    closed,
+) | {"subsearchers": None, "leafreaders": None}
 
 
 def _steered(strength: float | None, without: tuple[str, ...], q: query.Query) -> query.Query:
     if isinstance(q, Word):
         q, old = copy.copy(q), q.options
         strength = old.strength if strength is None else strength
-        q.options = replace(old, strength=strength, without=old.without + without)
+        q.options = copy.replace(old, strength=strength, without=old.without + without)
     return q

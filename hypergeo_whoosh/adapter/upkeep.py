@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import closing, suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from time import perf_counter
 from typing import Any
@@ -17,12 +17,12 @@ from hypergeo_whoosh.adapter.index.fields import (
     prose_fields,
     stop_terms,
 )
-from hypergeo_whoosh.adapter.index.segments import fingerprint
+from hypergeo_whoosh.adapter.internals.fingerprints import fingerprint
 from hypergeo_whoosh.adapter.internals.reader import MapReader, open_reader
 from hypergeo_whoosh.adapter.searcher import Searcher
 from hypergeo_whoosh.core.learning import training
-from hypergeo_whoosh.core.model.cache import place
-from hypergeo_whoosh.core.settings import PRESETS, Settings
+from hypergeo_whoosh.core.model.placing import place
+from hypergeo_whoosh.core.presets import Settings
 from hypergeo_whoosh.core.text.corpus import Part
 from hypergeo_whoosh.errors import HypergeoError, ModelError
 
@@ -95,13 +95,11 @@ def train(
         if not names:
             raise HypergeoError("The index has no TEXT field. Name the fields to use: fields=[...]")
         learnable = searcher.allowed(filter)(np.arange(snapshot.size))
-        parts = []
+        parts, cutting = [], settings.training.cutting
         for leaf in snapshot.leaves:
             report(f"reading documents {leaf.start + 1:,} to {leaf.start + leaf.size:,}")
             chosen = learnable[leaf.start : leaf.start + leaf.size]
-            parts.append(
-                Part([leaf.tally(n, settings, chosen) for n in names], leaf.live(), chosen)
-            )
+            parts.append(Part([leaf.tally(n, cutting, chosen) for n in names], leaf.live(), chosen))
         documents = int(learnable.sum())
         if not any(tally.occurrences.any() for part in parts for tally in part.tallies):
             cause = "no text in " + ", ".join(names) if documents else "no documents"
@@ -116,21 +114,21 @@ def train(
         )
         stemmed = {name: is_stemmed(schema[name]) for name in names}
         subjects = None
-        if settings.category_field:
-            subjects = subject_matrix(snapshot, settings.category_field, learnable.nonzero()[0])
+        if subject_field := settings.training.papers.category_field:
+            subjects = subject_matrix(snapshot, subject_field, learnable.nonzero()[0])
         model, readings = training.train(parts, stemmed, stop, settings, seed, report, subjects)
         del parts
         # A filter that excludes nothing today may exclude tomorrow's documents.
         model = replace(model, filtered=filter is not None)
         report("placing the documents")
-        placements = ((leaf.segment.key, place(model, readings.pop(0))) for leaf in snapshot.leaves)
-        attachment.store.publish(model, placements)
+        caches = ((leaf.segment.key, place(model, readings.pop(0))) for leaf in snapshot.leaves)
+        attachment.store.publish(model, caches)
     if _segments(attachment) - {leaf.segment.key for leaf in snapshot.leaves}:
         with suppress(ModelError):  # The model is in place, and `status` tells of the rest.
             update(attachment)  # Others have committed meanwhile.
 
     notes: tuple[str, ...] = ()
-    if not len(model.relatives.ids):
+    if not len(model.relatives.rows.ids):
         notes = (
             f"There is nothing to expand but inflections: {documents:,} documents are too few, or "
             "too alike, to show which words are related. Train again when there are more.",
@@ -144,12 +142,17 @@ def train(
 
 def update(attachment: Attachment) -> int:
     while True:
-        with Searcher(attachment, partial(attachment.load, thorough=True)) as searcher:
-            model_id, model = str(searcher.snapshot.shared.model_id), searcher.snapshot.trained
-            waiting = [leaf for leaf in searcher.snapshot.leaves if not leaf.segment.stored]
-            placements = ((leaf.segment.key, leaf.place(model)) for leaf in waiting)
-            if attachment.store.add(model_id, placements, partial(_segments, attachment)):
-                return sum(leaf.reader.doc_count() for leaf in waiting)
+        with Searcher(attachment, attachment.without_caches) as searcher:
+            snapshot = searcher.snapshot
+            model_id, model = str(snapshot.shared.model_id), snapshot.trained
+            attachment.tell_of_growth(snapshot)
+            leaves = {leaf.segment.key: leaf for leaf in snapshot.leaves}
+            makers = {key: partial(leaf.place, model) for key, leaf in leaves.items()}
+            placed = attachment.store.complete(
+                model_id, model, makers, partial(_segments, attachment)
+            )
+            if placed is not None:
+                return sum(leaves[key].reader.doc_count() for key in placed)
         # A trainer has replaced the model while we waited for the lock.
 
 
@@ -171,9 +174,8 @@ def status(attachment: Attachment) -> Status:
         model = snapshot.trained
         profile, unplaced = np.zeros_like(model.profile), 0
         for leaf in snapshot.leaves:
-            placement = leaf.segment.placement
-            unplaced += 0 if placement else leaf.reader.doc_count()
-            for part in placement.fields if placement else leaf.readings(model):
+            unplaced += 0 if leaf.segment.stored else leaf.reader.doc_count()
+            for part in leaf.cache(model, snapshot.shared.placing).fields:
                 profile += model.projector.profile(part.contents, leaf.live())
     drift = model.drift(profile) if documents else 0.0
     names = tuple(field.name for field in model.fields)
@@ -191,11 +193,6 @@ def status(attachment: Attachment) -> Status:
         attachment.store.steering()
     except ModelError as error:
         advice = f"Searches go without the maps: {error}"
-    preset = model.settings.preset
-    usual = asdict(PRESETS.get(preset, model.settings))
-    changed = {
-        name: value for name, value in asdict(model.settings).items() if value != usual[name]
-    }
     return Status(
         True,
         documents,
@@ -204,8 +201,8 @@ def status(attachment: Attachment) -> Status:
         stale,
         advice,
         names,
-        preset,
+        model.preset,
         model.seed,
-        changed,
+        dict(model.changes),
         model.filtered,
     )

@@ -160,6 +160,7 @@ def _similar(args: argparse.Namespace) -> None:
             docnums=like + args.docnum,
             text=text or None,
             unlike=unlike,
+            any_seed=True,
             top=max(limit + 1, _RANKED_AT_ONCE),
         )
         seeds = {n for name in args.file for n in documents_of_file(searcher, name)}

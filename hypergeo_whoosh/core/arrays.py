@@ -9,12 +9,12 @@ import numpy as np
 import scipy
 from numpy.typing import DTypeLike, NDArray
 
-Ints = NDArray[Any]
-Floats = NDArray[Any]
-Bools = NDArray[np.bool_]
-Matrix = NDArray[Any]
+type Ints = NDArray[Any]
+type Floats = NDArray[Any]
+type Bools = NDArray[np.bool_]
+type Matrix = NDArray[Any]
 # `scipy.sparse` loads on first use. Searches never need it, and it would double their start-up.
-type Sparse = "scipy.sparse.csr_array"
+type Sparse = scipy.sparse.csr_array
 
 
 @dataclass(frozen=True)
@@ -27,8 +27,9 @@ class Rows:
 
     @classmethod
     def of(cls, matrix: Sparse, dtype: DTypeLike) -> Rows:
-        width = np.uint16 if matrix.shape[1] <= 1 << 16 else np.int32
-        return cls(matrix.indptr, matrix.indices.astype(width), matrix.data.astype(dtype))
+        return cls(
+            matrix.indptr, narrow(matrix.indices, matrix.shape[1]), matrix.data.astype(dtype)
+        )
 
     @classmethod
     def stack(cls, blocks: list[Rows]) -> Rows:
@@ -37,11 +38,11 @@ class Rows:
         return cls(starts, ids, np.concatenate([block.values for block in blocks]))
 
     @cached_property
-    def _bounds(self) -> memoryview:
+    def bounds(self) -> memoryview:
         return self.starts.data  # Gives Python ints, which slice faster than numpy's.
 
     def __getitem__(self, row: int) -> tuple[Ints, Floats]:
-        span = slice(self._bounds[row], self._bounds[row + 1])
+        span = slice(self.bounds[row], self.bounds[row + 1])
         return self.ids[span], self.values[span]
 
     def take(self, rows: Ints) -> tuple[Ints, Floats, Ints]:
@@ -54,6 +55,18 @@ class Rows:
     def matrix(self, columns: int) -> Sparse:
         parts = self.values.astype(np.float32), self.ids.astype(np.int32), self.starts
         return scipy.sparse.csr_array(parts, shape=(len(self.starts) - 1, columns))
+
+
+def narrow(numbers: Ints, limit: int) -> Ints:
+    """Store numbers below a limit in two bytes where that is enough, and else in four."""
+    return numbers.astype(np.uint16 if limit <= 1 << 16 else np.int32)
+
+
+def run_starts(ordered: Ints) -> Ints:
+    """Return where each run of equal values starts."""
+    changes = np.ones(len(ordered), bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=changes[1:])
+    return changes.nonzero()[0]
 
 
 def offsets(sizes: Ints) -> Ints:

@@ -10,25 +10,33 @@ import math
 import os
 import re
 import secrets
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, NoReturn
 from weakref import WeakValueDictionary
 
-from hypergeo_whoosh.core.model.cache import Placement
+from hypergeo_whoosh.core.model.cache import Cache, recipe
 from hypergeo_whoosh.core.model.model import Model
 from hypergeo_whoosh.core.ranking.steering import Steering
 from hypergeo_whoosh.errors import ModelError
-from hypergeo_whoosh.store.records import Record, read_record, write_record
+from hypergeo_whoosh.store import records
+from hypergeo_whoosh.store.layout import read_tree, write_tree
 from hypergeo_whoosh.store.writing import locked, replace
 
 _ID = "[0-9a-f]{16}"
-_REMEDIES = {
-    Model: "Call train(), or run: hypergeo train INDEX_DIR",
-    Placement: "Call update(), or run: hypergeo update INDEX_DIR",
-}
+_TRAIN = "Call train(), or run: hypergeo train INDEX_DIR"
+_UPDATE = "Delete it, and call update() or run: hypergeo update INDEX_DIR"
+
+
+def stamp(path: str | Path) -> tuple[int, ...] | None:
+    """Return what changes whenever a file does, or None if there is none to be seen."""
+    try:
+        status = os.stat(path)  # noqa: PTH116
+    except OSError:
+        return None
+    return status.st_size, status.st_mtime_ns, status.st_ino, status.st_ctime_ns
 
 
 class DamageError(ModelError):
@@ -50,52 +58,73 @@ class Store:
         """Return the id of the current model, if there is one."""
         raw = _read(self._pointer)
         if raw is not None and not re.fullmatch(_ID.encode(), raw.strip()):
-            raise DamageError(f"{self._pointer} is damaged. {_REMEDIES[Model]}")
+            raise DamageError(f"{self._pointer} is damaged. {_TRAIN}")
         return raw.strip().decode() if raw else None
 
     def model(self, model_id: str, afresh: bool = False) -> Model:
         """Return the same object for as long as its file is unchanged, unless asked `afresh`."""
         name = f"{model_id}.model"
-        if model := self._open(name, Model, afresh, math.inf):
+        if model := self._open(name, records.read_model, _TRAIN, afresh, math.inf):
             return model
-        raise ModelError(f"{self._path(name)} is missing. {_REMEDIES[Model]}")
+        raise ModelError(f"{self._path(name)} is missing. {_TRAIN}")
 
-    def placement(
-        self, model_id: str, segment: str, afresh: bool = False, at_once: float = math.inf
-    ) -> Placement | None:
+    def cache(
+        self, model_id: str, model: Model, segment: str, afresh: bool, at_once: float = math.inf
+    ) -> Cache | None:
         """Return a segment's cache. Arrays of over `at_once` bytes are checked as they are read."""
-        return self._open(f"{model_id}-{segment}.cache", Placement, afresh, at_once)
+        build = partial(records.read_cache, model)
+        return self._open(_cache_name(model_id, segment), build, _UPDATE, afresh, at_once)
 
-    def publish(self, model: Model, placements: Iterable[tuple[str, Placement]]) -> None:
+    def switches(self) -> list[str]:
+        """Return the files that say which model and which steering are in use."""
+        return [str(self._pointer), str(self._steering)]
+
+    def files(self, model_id: str, segments: Iterable[str]) -> list[str]:
+        """Return where a model and the caches of some segments lie, or would."""
+        names = f"{model_id}.model", *(_cache_name(model_id, segment) for segment in segments)
+        return [str(self._path(name)) for name in names]
+
+    def publish(self, model: Model, caches: Iterable[tuple[str, Cache]]) -> None:
         """Write a model and its segments' caches, and then make it the current one."""
         model_id = secrets.token_hex(8)
         with locked(self._path("lock"), self._index_folder):
             self._sweep()  # What a killed trainer left may be what fills the disk.
             try:
-                self._save(f"{model_id}.model", model)
-                for segment, placement in placements:
-                    self._save(f"{model_id}-{segment}.cache", placement)
+                self._save(f"{model_id}.model", records.model_tree(model))
+                written = [self._save_cache(model_id, model, *pair) for pair in caches]
+                self._vouch_for(model, written)
                 replace(self._pointer, lambda file: file.write(model_id.encode()), self._rights())
             finally:
                 self._sweep()
 
-    def add(
+    def complete(
         self,
         model_id: str,
-        placements: Iterable[tuple[str, Placement]],
+        model: Model,
+        segments: Mapping[str, Callable[[], Cache]],
         keep: Callable[[], Collection[str]],
-    ) -> bool:
-        """Cache more segments for a model, and drop the caches of those not in `keep()`.
+    ) -> list[str] | None:
+        """Make the caches that some segments lack, and drop those of segments not in `keep()`.
 
-        Return False if that model has been replaced.
+        Return the segments that were placed, or None if that model has been replaced. A cache is
+        read only if its file has changed since it was written or last checked.
         """
         with locked(self._path("lock"), self._index_folder):
             if self.current() != model_id:
-                return False
+                return None
             self._sweep(keep())
-            for segment, placement in placements:
-                self._save(f"{model_id}-{segment}.cache", placement)
-            return True
+            receipt, placed = _read(self._path("checked")) or b"", []
+            names = [_cache_name(model_id, segment) for segment in segments]
+            for name, (segment, place) in zip(names, segments.items(), strict=True):
+                if self._receipt(model, name) in receipt:
+                    continue
+                with suppress(ModelError):
+                    if self.cache(model_id, model, segment, afresh=True):
+                        continue
+                self._save_cache(model_id, model, segment, place())
+                placed.append(segment)
+            self._vouch_for(model, names, receipt)
+            return placed
 
     def steering(self) -> Steering:
         try:
@@ -114,29 +143,47 @@ class Store:
     def _path(self, suffix: str) -> Path:
         return self.folder / (self._prefix + suffix)
 
-    def _open(self, suffix: str, kind: type[Record], afresh: bool, at_once: float) -> Record | None:
+    def _open[Record](
+        self,
+        suffix: str,
+        build: Callable[[int, Any], Record],
+        remedy: str,
+        afresh: bool,
+        at_once: float,
+    ) -> Record | None:
         path, damage = self._path(suffix), self._damage
+        key = suffix, stamp(path)
 
         def fail(reason: str) -> NoReturn:
-            damage[key] = f"{path} {reason}. {_REMEDIES[kind]}"
+            damage[key] = f"{path} {reason}. {remedy}"
             raise DamageError(damage[key])
 
+        if not afresh and key in damage:
+            raise DamageError(damage[key])
+        if not afresh and (known := self._opened.get(key)):
+            return known
         try:
-            status = path.stat()
-            key = suffix, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
-            if afresh:
-                return read_record(path, kind, fail)
-            if key in damage:
-                raise DamageError(damage[key])
-            known = self._opened.get(key)
-            return known or self._opened.setdefault(key, read_record(path, kind, fail, at_once))
+            record = read_tree(path, build, fail, at_once)
         except FileNotFoundError:
             return None
         except OSError as error:
             raise _unreadable(path, error) from error
+        return record if afresh or record is None else self._opened.setdefault(key, record)
 
-    def _save(self, suffix: str, record: object) -> None:
-        replace(self._path(suffix), partial(write_record, record=record), self._rights())
+    def _save(self, suffix: str, tree: object) -> None:
+        replace(self._path(suffix), partial(write_tree, tree=tree), self._rights())
+
+    def _save_cache(self, model_id: str, model: Model, segment: str, cache: Cache) -> str:
+        self._save(name := _cache_name(model_id, segment), records.cache_tree(model, cache))
+        return name
+
+    def _receipt(self, model: Model, name: str) -> bytes:
+        return f"{name} {stamp(self._path(name))} {json.dumps(recipe(model))}\n".encode()
+
+    def _vouch_for(self, model: Model, names: list[str], before: bytes = b"") -> None:
+        """Note that some caches are sound as they are now, so that no update reads them again."""
+        if (receipt := b"".join(self._receipt(model, name) for name in names)) != before:
+            replace(self._path("checked"), lambda file: file.write(receipt), self._rights())
 
     def _rights(self) -> os.stat_result | None:
         """Our files hold the index's words, so they get the owner and mode of its latest commit."""
@@ -154,7 +201,7 @@ class Store:
             current = self.current()
         except DamageError:
             current = None
-        ours = re.compile(rf"({_ID})(?:\.model|-({_ID})\.cache)(\.tmp)?|current\.tmp")
+        ours = re.compile(rf"({_ID})(?:\.model|-({_ID})\.cache)(\.tmp)?|(?:current|checked)\.tmp")
         for path in self.folder.iterdir():
             if path.name.startswith(self._prefix) and (
                 found := ours.fullmatch(path.name, len(self._prefix))
@@ -164,6 +211,10 @@ class Store:
                 if draft or stale or not current or model_id != current:
                     with suppress(OSError):  # Windows refuses while a reader has it mapped.
                         path.unlink()
+
+
+def _cache_name(model_id: str, segment: str) -> str:
+    return f"{model_id}-{segment}.cache"
 
 
 def _read(path: Path) -> bytes | None:

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from whoosh.util.filelock import FileLock
+lazy from filelock import FileLock
 
 from hypergeo_whoosh.errors import ModelError
 
@@ -16,18 +16,15 @@ _POSIX = os.name == "posix"
 @contextmanager
 def locked(path: Path, folder_like: Path) -> Iterator[None]:
     """Wait for a lock file, which dies with its holder. Whoever may write beside it may take it."""
-    folder, lock = path.parent, FileLock(str(path))
+    folder = path.parent
     try:
         with suppress(FileExistsError):
             folder.mkdir(parents=True)
             _grant(folder, folder_like.stat(), 0o777, 0o700)
         with suppress(FileExistsError), path.open("xb") as file:
             _grant(file.fileno(), folder.stat(), 0o666, 0o600)
-        lock.acquire(blocking=True)
-        try:
+        with FileLock(path):
             yield
-        finally:
-            lock.release()
     except OSError as error:
         raise ModelError(
             f"Cannot write to {folder}: {error.strerror}. "

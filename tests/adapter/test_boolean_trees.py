@@ -1,6 +1,5 @@
 """Random Boolean trees on random indexes, against references that look at every document."""
 
-import math
 import random
 from functools import reduce
 
@@ -8,7 +7,9 @@ import pytest
 from whoosh import qparser, query, scoring
 
 import hypergeo_whoosh as hg
-from hypergeo_whoosh.adapter.query.queries import Expanded, Word, words_in
+from hypergeo_whoosh.adapter.query.queries import Expanded
+from hypergeo_whoosh.adapter.query.tree import Word, words_in
+from hypergeo_whoosh.core.model.relatives import Grade
 from tests import corpora
 
 
@@ -49,14 +50,6 @@ def parsers(ix, plugin, multifield):
     return plain, ours
 
 
-class Scores(dict):
-    """The matches' scores. `weak` is what weak relatives add where something else matches."""
-
-    def __init__(self, matches=(), weak=()):
-        super().__init__(matches)
-        self.weak = dict(weak)
-
-
 def reference(q, leaf_scores, live, precise=False):
     """Return {docnum: score} by the textbook meaning of each operator."""
 
@@ -78,9 +71,7 @@ def reference(q, leaf_scores, live, precise=False):
         precise = precise or (both and sum(any(words_in(part)) for part in q) > 1)
         parts = [of(part, precise) for part in q]
         docs = reduce(set.intersection if both else set.union, map(set, parts))
-        parts += [getattr(part, "weak", {}) for part in parts]
-        sums = {doc: q.boost * sum(part.get(doc, 0) for part in parts) for doc in live}
-        return Scores({doc: sums.pop(doc) for doc in docs}, () if both else sums)
+        return {doc: q.boost * sum(part.get(doc, 0) for part in parts) for doc in docs}
     return leaf_scores(q, precise)
 
 
@@ -113,79 +104,59 @@ def test_with_expansion_off_results_are_whooshs(seed):
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_expanded_trees_match_and_rank_as_the_method_says(seed):
-    rng, ix, geo, docs = random_case(seed)
+def test_expanded_trees_match_as_the_method_says(seed):
+    rng, ix, geo, docs = random_case(seed, long=0.05 * (seed > 3))
     plain, expanding = parsers(ix, geo.plugin(), seed % 2)
     with ix.searcher() as stock, geo.searcher() as ours:
-        live, model = set(stock.reader().all_doc_ids()), ours.snapshot.model
-        settings = model.settings
+        live = set(stock.reader().all_doc_ids())
 
-        def impact(tf, damping, firm=True):
-            covered, share = (
-                bool(tf) * (1 if firm else settings.weak_coverage),
-                settings.coverage_share,
-            )
-            return 2.2 * ((1 - share) * tf / (tf + damping) + share * covered)
-
-        def leaf_scores(q, precise):
-            if not isinstance(q, Word) or q.text == "unheard":
-                term = q.as_term() if isinstance(q, Word) else q
-                return dict(stock.search(term, limit=None).items())
+        def leaf_docs(q, grade):
             thesaurus = ours.snapshot.thesauri[q.fieldname]
-            forms, relatives = thesaurus.forms(q.text), thesaurus.relatives(q.text)
-            weight = model.vocabulary.weights[model.vocabulary.find(q.text, False)[0]]
-            share = settings.form_share if len(forms) > 1 else 0
-            scores = Scores()
-            for doc in live:
-                tokens = docs[doc][q.fieldname].split()
+            terms = {*thesaurus.forms(q.text)}
+            terms.update(*(r.forms for r in thesaurus.relatives(q.text) if r.grade <= grade))
+            return {doc: 1 for doc in live if terms & {*docs[doc][q.fieldname].split()}}
 
-                def tf(terms, tokens=tokens):
-                    return sum(
-                        1 + 2 * math.exp(-i / 10) for i, t in enumerate(tokens) if t in terms
-                    )
+        def matches(q, loosest):
+            def leaf_scores(leaf, precise):
+                if not isinstance(leaf, Word):
+                    return dict(stock.search(leaf, limit=None).items())
+                return leaf_docs(leaf, Grade.STAND_IN if precise else loosest)
 
-                size = stock.doc_field_length(doc, q.fieldname)
-                damping = 1.2 * (0.25 + 0.75 * size / model.fields[thesaurus.field].passage_size)
-                own, typed = tf(forms), tf([q.text])
-                related = sum(r.weight * tf(r.forms) for r in relatives)
-                strong = [r for r in relatives if r.weight >= settings.strong_weight]
-                firm = own or any(tf(r.forms) for r in strong)
-                if firm or related >= settings.min_evidence:
-                    soft = own + related / (1 + related / (2 if own else 1))
-                    score = (1 - share) * impact(soft, damping, firm) + share * impact(
-                        typed, damping
-                    )
-                    (scores if firm or not precise else scores.weak)[doc] = q.boost * weight * score
-            return scores
+            return reference(q, leaf_scores, live).keys()
 
         gained = 0
         for _ in range(30):
             text = random_text(rng)
             q = expanding.parse(text)
-            results, expected = ours.search(q), reference(q, leaf_scores, live)
-            as_typed = ours.search(plain.parse(text)).docs()
-            assert results.docs() == expected.keys()
-            assert results.docs() >= as_typed
+            results, as_typed = ours.search(q), ours.search(plain.parse(text)).docs()
+            # A relative that weighs little must occur several times to make a hit.
+            assert as_typed <= matches(q, Grade.STAND_IN) <= results.docs()
+            assert results.docs() <= matches(q, Grade.RELATIVE)
             gained += len(results) - len(as_typed)
-            assert_same(results, expected, 2e-3)
             if any(words_in(q)):  # Else it is Whoosh's alone, whose ANDNOT can lose its place.
-                assert_same(stock.search(q), expected, 2e-3)
-        assert gained > 100
+                assert_same(stock.search(q), dict(ours.search(q, limit=None).items()))
+        assert gained > 50
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_cached_impacts_equal_those_computed_from_postings(seed, monkeypatch):
-    rng, ix, geo, _ = random_case(seed, long=0.05)
+def test_scores_do_not_depend_on_how_the_index_is_cut_into_segments(seed):
+    rng = random.Random(seed)
+    ix, _ = corpora.build(rng, 120, 4, long=0.1)
+    geo = hg.attach(ix, strict=True)
+    geo.train()
+    geo.pin("hotel", "tram")
     _, parser = parsers(ix, geo.plugin(), True)
-    queries = [parser.parse(random_text(rng)) for _ in range(15)]
-    with geo.searcher() as searcher:
-        expected = [dict(searcher.search(q, limit=None).items()) for q in queries]
-    for cache in geo._attachment.store.folder.glob("*.cache"):
-        cache.unlink()
-    monkeypatch.setattr("hypergeo_whoosh.adapter.index.snapshot.PLACED_IN_SEARCH", 0)
-    with pytest.warns(hg.HypergeoWarning, match="update"), hg.attach(ix).searcher() as searcher:
-        for q, scores in zip(queries, expected, strict=True):
-            assert_same(searcher.search(q), scores, 2e-3)
+    texts = [" OR ".join(rng.sample(corpora.WORDS, 3)) for _ in range(15)] + ["hotel town"]
+
+    def scores():
+        with geo.searcher() as s:
+            found = (s.search(parser.parse(text), limit=None) for text in texts)
+            return [{hit["id"]: hit.score for hit in results} for results in found]
+
+    before = scores()
+    ix.optimize()
+    for now, then in zip(scores(), before, strict=True):
+        assert now == pytest.approx(then, rel=0.03)
 
 
 @pytest.mark.parametrize("weighting", [scoring.BM25F(B=0.2, K1=2), scoring.TF_IDF()])

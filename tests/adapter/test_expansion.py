@@ -189,9 +189,9 @@ def test_explain_names_the_field():
 def test_strength_scales_what_relatives_score(geo):
     doc = min(found(geo, "hostel") - as_typed(geo, "hostel"))
     with geo.searcher() as s:
-        full, half = (s.search(parse(geo, "hostel", strength=x), filter={doc}) for x in (1, 0.5))
-        assert half[0].score == pytest.approx(full[0].score / 2)
-        assert s.search(full.q, strength=0.5, filter={doc}).top_n == half.top_n
+        full, half = (s.search(parse(geo, "hostel", strength=x), limit=None) for x in (1, 0.5))
+        assert dict(half.items())[doc] == pytest.approx(dict(full.items())[doc] / 2)
+        assert s.search(full.q, strength=0.5, limit=None).top_n == half.top_n
     for strength in -1, "1", float("nan"):
         with pytest.raises(hg.HypergeoError, match="strength"):
             geo.plugin(strength=strength)

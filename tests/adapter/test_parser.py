@@ -9,7 +9,7 @@ from whoosh import analysis, fields, qparser, query, writing
 from whoosh.qparser import dateparse
 
 import hypergeo_whoosh as hg
-from hypergeo_whoosh.adapter.query.queries import exact, words_in
+from hypergeo_whoosh.adapter.query.tree import exact, words_in
 from tests.indexes import as_typed, docnums, parse, topical, trained
 
 TEXTS, TOPICS = topical()

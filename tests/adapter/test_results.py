@@ -222,8 +222,9 @@ def test_sorting_by_an_unknown_field_names_it(s, q):
         {"sortedby": "day", "reverse": True},
         {"groupedby": "topic"},
         {"collapse": "topic", "limit": None},
-        {"filter": query.Term("topic", "stay")},
-        {"mask": query.Term("topic", "stay")},
+        # These hide no word altogether, which only our own searcher could know.
+        {"filter": query.Prefix("id", "1")},
+        {"mask": query.Prefix("id", "1")},
         {"mask": set(range(100))},
         {"terms": True},
     ],

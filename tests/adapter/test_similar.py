@@ -105,10 +105,11 @@ def test_a_field_outside_the_model_is_compared_by_its_terms(s):
 
 def test_the_page_is_full_although_every_allowed_document_ranks_low(s):
     doc, food = seed(s, "rail").docnum, query.Term("topic", "food")
+    with_seed = s.search(food).docs() | {doc}
     for results in (
-        s.more_like(doc, filter=food),
-        s.more_like(doc, filter=lambda stored: stored["topic"] == "food"),
-        s.more_like(doc, mask=query.Not(food)),
+        s.more_like(doc, filter=with_seed),
+        s.more_like(doc, filter=lambda stored: stored["topic"] == "food", any_seed=True),
+        s.more_like(doc, mask=set(range(s.doc_count_all())) - with_seed),
         s.search(Like(doc, top=10) & food),
         s.search(food & Like(doc, top=10)),
     ):

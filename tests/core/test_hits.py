@@ -5,9 +5,10 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from hypergeo_whoosh.core.ranking.hits import NOTHING, Allowed, Hits, Ranking, reduce, total, union
+from hypergeo_whoosh.core.ranking.allowed import Allowed
+from hypergeo_whoosh.core.ranking.hits import NOTHING, Hits, Ranked, reduce, total, union
 
-SIZE = 5000
+SIZE = 40_000  # Enough for few entries to be kept sparse.
 
 
 def random_hits(seed, entries):
@@ -47,13 +48,22 @@ def test_a_union_adds_scores_and_keeps_hits_that_score_nothing(entries):
     assert union([a, b.scaled(0)], SIZE).docs.tolist() == sorted({*first, *second})
 
 
+@pytest.mark.parametrize("entries", [0, 30, 3000])
+def test_raising_makes_no_new_hit(entries):
+    hits, sums = random_hits(4, entries)
+    docs = np.array([*sums][:5] * 2 + [doc for doc in range(9) if doc not in sums] + [SIZE - 1])
+    raised = hits.raised(docs, np.ones(len(docs)))
+    sums.update(doc for doc in docs.tolist() if doc in sums)
+    assert pairs(raised.docs, raised.scores) == sorted(sums.items())
+
+
 def test_reducing_takes_any_sign():
     hits = reduce(np.maximum, np.array([7, 2, 7]), np.array([-3.0, 0.0, -1.0]))
     assert pairs(hits.docs, hits.scores) == [(2, 0), (7, -1)]
 
 
 def test_a_ranking_is_also_in_document_order():
-    hits = Ranking(np.array([9, 2, 5]), np.array([3.0, 2.0, 1.0]))
+    hits = Ranked(np.array([9, 2, 5]), np.array([3.0, 2.0, 1.0]))
     assert pairs(*hits.top(2)) == [(9, 3), (2, 2)]
     assert pairs(hits.docs, hits.scores) == [(2, 2), (5, 1), (9, 3)]
 

@@ -57,9 +57,9 @@ def publish(geo, folder, tmp_path):
     other = hg.attach(folder, model_dir=tmp_path / "other")
     other.train(seed=1)
     with other.searcher() as s:
-        placements = [(leaf.segment.key, leaf.segment.placement) for leaf in s.snapshot.leaves]
+        caches = [(leaf.segment.key, leaf.segment.cache) for leaf in s.snapshot.leaves]
         model = s.snapshot.model
-    return lambda: geo._attachment.store.publish(model, placements), contents(tmp_path / "other")
+    return lambda: geo._attachment.store.publish(model, caches), contents(tmp_path / "other")
 
 
 @pytest.mark.parametrize("fail", [die, no_room])
@@ -136,7 +136,7 @@ def test_trainers_updaters_and_steerers_at_once_do_no_harm(geo, folder, tmp_path
     reader = hg.attach(folder, strict=True)
     while any(child.is_alive() for child in children):
         with reader.searcher() as s:
-            assert all(s.snapshot.stored)
+            assert all(leaf.segment.stored for leaf in s.snapshot.leaves)
     assert [child.exitcode for child in children] == [0, 0]
     assert contents(folder) in possible and len(geo.steering().blocked) == 8
     assert kinds(folder) == sorted([*tidy, ".lock", ".steering"])

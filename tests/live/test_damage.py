@@ -7,7 +7,7 @@ import pytest
 from whoosh import query
 
 import hypergeo_whoosh as hg
-from hypergeo_whoosh.adapter.index import attachment, snapshot
+from hypergeo_whoosh.adapter.index import attachment
 from hypergeo_whoosh.errors import ModelError
 from hypergeo_whoosh.store.pages import PAGE
 from tests.live.common import answers, files, flip, heard, matching, parse, ranked
@@ -24,7 +24,7 @@ HARMS = {
     "a byte short": rewritten(lambda raw: raw[:-1]),
     "zeroed": rewritten(lambda raw: bytes(len(raw))),
     "a bit flipped": lambda path: flip(path, path.stat().st_size // 3),
-    "newer": rewritten(lambda raw: raw[:8] + struct.pack("<I", 2) + raw[12:]),
+    "newer": rewritten(lambda raw: raw[:8] + struct.pack("<I", 3) + raw[12:]),
     "a folder": lambda path: path.unlink() or path.mkdir(),
 }
 
@@ -58,7 +58,7 @@ def test_an_unusable_model_gives_stock_results_and_one_warning(geo, folder, patt
 
 def test_a_newer_format_is_named_as_such(folder):
     HARMS["newer"](*files(folder, "*.model"))
-    assert "format 2, which needs a newer" in hg.attach(folder).status().advice
+    assert "format 3, which needs a newer" in hg.attach(folder).status().advice
 
 
 def test_a_fault_that_comes_back_is_told_again(geo, folder):
@@ -82,17 +82,13 @@ def test_loading_runs_no_pickle(folder, tmp_path):
 
 
 @pytest.mark.parametrize("harm", ["empty", "halved", "a bit flipped", "newer"])
-@pytest.mark.parametrize("budget", [0, snapshot.PLACED_IN_SEARCH], ids=["large", "small"])
-def test_damaged_caches_cost_one_warning_and_update_mends_them(
-    geo, folder, harm, budget, monkeypatch
-):
-    monkeypatch.setattr(snapshot, "PLACED_IN_SEARCH", budget)
+def test_damaged_caches_cost_one_warning_and_update_mends_them(geo, folder, harm):
     expected, hotels = answers(geo), matching(geo, "hotel")
     for path in files(folder, "*.cache"):
         HARMS[harm](path)
     with heard() as messages:
         assert matching(geo, "hotel") == hotels
-        assert answers(geo) == expected or not budget
+        assert answers(geo) == expected
     assert len(messages) == 1 and "update" in messages[0]
     with pytest.raises(ModelError, match="update"):
         hg.attach(folder, strict=True).searcher()

@@ -7,7 +7,7 @@ from whoosh import query
 
 import hypergeo_whoosh as hg
 from hypergeo_whoosh.adapter import limits
-from hypergeo_whoosh.core.text.vocabulary import family
+from hypergeo_whoosh.core.text.vocabulary import key_of
 from hypergeo_whoosh.errors import LimitError
 from tests.live.common import parse
 
@@ -79,4 +79,4 @@ def test_a_query_built_too_deep_in_code_is_refused_everywhere(geo):
 
 def test_a_very_long_term_is_not_searched_for_inflections():
     sequence = "gattaca" * 3000 + "tt"
-    assert family(sequence, stemmed=True) == family(sequence, stemmed=False) == sequence
+    assert key_of(sequence, stemmed=True) == key_of(sequence, stemmed=False) == sequence

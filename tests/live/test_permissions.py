@@ -61,6 +61,8 @@ ROUTES = {
     "like a text": lambda s, q, **f: s.more_like(text="hotel town visit summer", top=5, **f),
     "top in a collector": lambda s, q, **f: collected(s, hg.MoreLikeThis(1, top=5), **f),
 }
+SEEDED = "like a document", "top in a collector"
+UNSEEDED = {name: route for name, route in ROUTES.items() if name not in SEEDED}
 
 
 @pytest.fixture
@@ -80,7 +82,7 @@ def q(geo):
 @pytest.mark.parametrize("kind", KINDS.values(), ids=KINDS)
 def test_every_route_fills_its_page_from_allowed_documents_that_rank_low(s, q, docs, kind):
     live = set(s.reader().all_doc_ids())
-    allowed = {doc for doc in live if docs[doc]["topic"] == "rail" and doc != 1}
+    allowed = {doc for doc in live if docs[doc]["topic"] == "rail"} | {1}
     for name, route in ROUTES.items():
         filtered = route(s, q, filter=kind(s, allowed))
         masked = route(s, q, mask=kind(s, live - allowed))
@@ -93,9 +95,10 @@ def test_every_route_fills_its_page_from_allowed_documents_that_rank_low(s, q, d
 @pytest.mark.parametrize("kind", KINDS.values(), ids=KINDS)
 def test_an_empty_filter_allows_nothing_and_an_empty_mask_hides_nothing(s, q, kind):
     nothing = kind(s, set())
-    for name, route in ROUTES.items():
+    for name, route in UNSEEDED.items():
         results = route(s, q, filter=nothing)
         assert (len(results), [*results], results.docs()) == (0, [], set()), name
+    for name, route in ROUTES.items():
         assert [*route(s, q, mask=nothing).items()] == [*route(s, q).items()], name
     assert s.related("hotel", nothing) == [*s.synonyms(nothing)] == []
     best = s.search(q)[0].docnum
@@ -106,12 +109,26 @@ def test_an_empty_filter_allows_nothing_and_an_empty_mask_hides_nothing(s, q, ki
     assert atlas.node(0).labels == atlas.node(0).docnums == atlas.category(0).words == []
 
 
+@pytest.mark.parametrize("route", SEEDED)
+def test_a_hidden_seed_is_refused_as_one_that_does_not_exist(s, q, route):
+    def refusal(**options):
+        with pytest.raises(hg.HypergeoError, match="no document") as caught:
+            ROUTES[route](s, q, **options)
+        return str(caught.value)
+
+    assert refusal(filter={2, 3}) == refusal(mask={1})
+    with pytest.raises(hg.HypergeoError) as caught:
+        s.more_like(1000, filter={2, 3})
+    assert str(caught.value).replace("1000", "1") == refusal(filter={2, 3})
+
+
 def test_filters_hold_without_a_model(geo, folder, q, docs):
     files(folder, "*.current")[0].unlink()
-    allowed = {doc for doc in range(2, 200) if docs[doc]["topic"] == "rail"}
+    allowed = {doc for doc in range(2, 200) if docs[doc]["topic"] == "rail"} | {1}
     with heard(), geo.searcher() as s:
         for name, route in ROUTES.items():
             assert set() < route(s, q, filter=allowed).docs() <= allowed, name
+        for name, route in UNSEEDED.items():
             assert not len(route(s, q, filter=set())), name
 
 
@@ -175,7 +192,7 @@ def test_forbidden_documents_give_no_feedback(geo, rng):
             " ".join(["town", "zanzibar"] * 3 + rng.sample(corpora.TOPICS[topic], 4))
             for _ in range(20)
         ]
-        add(geo.ix, [{"id": f"x{n}", "body": body} for n, body in enumerate(bodies)], merge=False)
+        add(geo.ix, [{"id": f"x{n}", "body": body} for n, body in enumerate(bodies)], optimize=True)
         with geo.searcher() as s:
             assert s.search_text("town zanzibar")[0]["id"].startswith("x")
             return ranked(s.search_text("town zanzibar", 50, mask=query.Prefix("id", "x")))

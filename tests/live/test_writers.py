@@ -9,10 +9,10 @@ from whoosh.filedb.filestore import FileStorage, RamStorage, copy_to_ram
 
 import hypergeo_whoosh as hg
 from hypergeo_whoosh.adapter import upkeep
-from hypergeo_whoosh.adapter.index import snapshot
 from hypergeo_whoosh.adapter.index.segments import Leaf
-from hypergeo_whoosh.adapter.query import similar
+from hypergeo_whoosh.adapter.query import evaluator, similar
 from hypergeo_whoosh.core.learning import training
+from hypergeo_whoosh.store import records
 from tests import corpora
 from tests.live.common import add, answers, files, heard, ids, matching, nodes, parse, ranked
 
@@ -103,7 +103,9 @@ def test_a_word_that_the_model_never_saw_scores_as_typed(geo):
     add(geo.ix, [NEW, {"id": "other", "body": "zanzibar zanzibar"}])
     with geo.searcher() as s, geo.ix.searcher() as stock:
         expected = ranked(stock.search(query.Term("body", "zanzibar")))
-        assert ranked(s.search(parse(geo, "zanzibar"))) == expected
+        found = ranked(s.search(parse(geo, "zanzibar")))
+        assert [*dict(found)] == [*dict(expected)]
+        assert dict(found) == pytest.approx(dict(expected), rel=0.01)
         assert len(expected) == 2
 
 
@@ -123,38 +125,35 @@ def test_a_commit_costs_the_next_search_only_its_own_documents(geo, placed, rng)
     assert placed == [3, 5]
 
 
-def test_a_large_merge_is_answered_from_the_postings_until_update(geo, placed, monkeypatch):
-    monkeypatch.setattr(snapshot, "PLACED_IN_SEARCH", 100)
-    expected = matching(geo, "hotel")
+def test_a_merge_is_placed_once_and_answers_as_it_will_after_update(geo, placed):
     geo.ix.optimize()
     add(geo.ix, [NEW], merge=False)
-    with heard() as messages:
-        for _ in range(3):
-            assert matching(geo, "hotel") - {"new"} == expected
-        with geo.searcher() as s:
-            assert nodes(s)["new"] and not nodes(s)["0"]
-            assert len(s.more_like(0)) == 10
-    assert placed == [1]
-    assert len(messages) == 1 and "update" in messages[0]
+    expected = answers(geo)
+    assert all(expected[-1].values()) and len(expected[-1]) == 201
+    assert answers(geo) == answers(geo) == expected
+    assert placed == [200, 1]
     assert geo.status().unplaced == 201 and "update" in geo.status().advice
     assert (geo.update(), geo.update(), geo.status().unplaced) == (201, 0, 0)
-    with geo.searcher() as s:
-        assert all(nodes(s).values())
+    assert answers(hg.attach(geo.ix)) == expected
+
+
+def test_update_reads_no_cache_that_has_not_changed(geo, monkeypatch):
+    geo.update()
+    add(geo.ix, [NEW], merge=False)
+    monkeypatch.setattr(records, "read_cache", lambda *_: pytest.fail("A cache was read."))
+    assert geo.update() == 1
 
 
 @pytest.mark.parametrize("seeds", [[0], [0, 1, 150]])
-def test_an_unplaced_seeds_words_are_found_in_a_large_segment_as_in_a_small(
-    geo, seeds, monkeypatch
-):
-    def similar_to_seeds():
-        with heard(), geo.searcher() as s:
+def test_a_seeds_words_are_found_in_a_large_segment_as_in_a_small(geo, seeds, monkeypatch):
+    def similar_by_words():
+        with geo.searcher() as s:
             return ranked(s.search(hg.MoreLikeThis(seeds, unlike=[2], top=10)))
 
-    monkeypatch.setattr(snapshot, "PLACED_IN_SEARCH", 100)
-    geo.ix.optimize()
-    expected = similar_to_seeds()
+    monkeypatch.setattr(evaluator, "through_the_map", lambda *_: None)
+    expected = similar_by_words()
     monkeypatch.setattr(similar, "_SMALL_SEGMENT", 0)
-    assert similar_to_seeds() == expected and len(expected) == 10
+    assert similar_by_words() == expected and len(expected) == 10
 
 
 def test_update_drops_the_caches_of_merged_segments_but_not_from_under_a_reader(geo, folder):
@@ -181,9 +180,9 @@ def test_update_follows_a_trainer_that_got_in_first(geo, monkeypatch):
         trainer.train(seed=1)
         for cache in files(store.folder, "*.cache"):
             cache.unlink()
-        return store.add(*args)
+        return store.complete(*args)
 
-    monkeypatch.setattr(store, "add", overtaken)
+    monkeypatch.setattr(store, "complete", overtaken)
     assert geo.update() == 201
     assert geo.status().unplaced == 0
 

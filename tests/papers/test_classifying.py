@@ -44,8 +44,9 @@ def test_labels_come_only_from_allowed_documents(geo):
         assert (
             s.classifier("topic", mask=query.Term("topic", "wine")).classify(WINE).label != "wine"
         )
+        assert s.classifier("topic", set()).classify(WINE) is None  # None of its words is known.
         with pytest.raises(hg.HypergeoError, match="filter"):
-            s.classifier("topic", set()).classify(WINE)
+            s.classifier("topic", set()).nodes()
 
 
 def test_a_text_with_no_known_word_has_no_subject(geo):

@@ -1,7 +1,6 @@
 """Each equation against a small case that is worked out in plain arithmetic or loops."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -12,22 +11,30 @@ from hypergeo_whoosh.core.learning.papers import (
     clustering,
     document_vectors,
     online,
-    retrieval,
+    stages,
     word_order,
 )
-from hypergeo_whoosh.core.settings import Settings
+from hypergeo_whoosh.core.model.relatives import Grade
+from hypergeo_whoosh.core.presets import KNOWN
+from hypergeo_whoosh.core.settings import Papers, Training
 from hypergeo_whoosh.core.som.lattice import Lattice
 from hypergeo_whoosh.core.som.maps import Map
 from hypergeo_whoosh.errors import HypergeoError, LimitError
 
-EUCLIDEAN = Settings(winner="euclidean")
+
+def changed(**changes):
+    papers = {name: changes.pop(name) for name in [*changes] if KNOWN[name][0] is Papers}
+    return Training(papers=Papers(**papers), **changes)
+
+
+EUCLIDEAN = changed(winner="euclidean")
 
 
 def running_text(*texts):
     """Each text is a string of one-letter words from a on."""
     words = np.array([ord(letter) - ord("a") for text in texts for letter in text])
     owners = np.arange(len(texts)).repeat([len(text) for text in texts])
-    return word_order.RunningText(words, owners, words.max() + 1)
+    return word_order.WordOrder(words, owners, words.max() + 1)
 
 
 def test_equation_3_1_averages_the_preceding_words_within_a_text():
@@ -73,7 +80,7 @@ def test_one_online_step_by_hand():
 def test_minisom_follows_equations_3_4_and_3_5_on_our_lattice(rows, columns, shape, winner):
     rng, steps = np.random.default_rng(1), 20
     weights = rng.normal(size=(rows * columns, 3))
-    settings = Settings(lattice=shape, winner=winner, final_sigma=0.5)
+    settings = changed(lattice=shape, winner=winner, final_sigma=0.5)
     som = online.OnlineMap(Lattice(rows, columns, shape == "hexagonal"), weights, steps, settings)
     shift, height = (0.5, math.sqrt(3) / 2) if shape == "hexagonal" else (0, 1)
     places = [(c + shift * (r % 2), r * height) for r in range(rows) for c in range(columns)]
@@ -101,7 +108,7 @@ def test_nodes_start_at_samples_or_at_random():
 
 
 def stages_of(samples, **changes):
-    stages, settings = [], replace(EUCLIDEAN, epochs=2, max_epochs=6, **changes)
+    stages, settings = [], changed(winner="euclidean", epochs=2, max_epochs=6, **changes)
     online.train_online(samples, Lattice(3, 3), settings, np.random.default_rng(0), stages.append)
     return stages
 
@@ -130,7 +137,7 @@ def test_a_projection_too_large_for_memory_is_refused():
 
 
 def test_a_category_relates_all_its_words_at_full_weight():
-    relatives = retrieval.category_relatives(np.array([5, 2, 5, 5])).matrix(4).toarray()
+    relatives = stages.category_relatives(np.array([5, 2, 5, 5])).matrix(Grade.STAND_IN).toarray()
     assert relatives.tolist() == [[0, 0, 1, 1], [0, 0, 0, 0], [1, 0, 0, 1], [1, 0, 1, 0]]
 
 
@@ -152,7 +159,7 @@ SUBJECTS = csr_array(np.eye(3, dtype=np.float32).repeat(2, axis=0))
 
 
 def selected(method, features, **changes):
-    settings = Settings(feature_selection=method, features=features, **changes)
+    settings = changed(feature_selection=method, features=features, **changes)
     subjects = None if method == "tf-idf" else SUBJECTS
     return document_vectors.tfidf_projection(COUNTS, subjects, settings).argmax(axis=0).tolist()
 
@@ -178,7 +185,7 @@ def test_cf_df_selection_first_drops_words_of_many_subjects():
 
 def test_figure_2_agrees_with_its_loops():
     texts, start = ["abca", "cdb"], unit(np.random.default_rng(0).normal(size=(4, 3)))
-    settings = Settings(epochs=1, context_window=2, context_rate=0.4, context_document_rate=0.1)
+    settings = changed(epochs=1, context_window=2, context_rate=0.4, context_document_rate=0.1)
     documents = [[ord(letter) - ord("a") for letter in text] for text in texts]
     pairs = [
         (words[i], words[j], j - i)
@@ -208,7 +215,7 @@ def test_figure_2_gathers_neighbours_without_collapsing():
     texts = ["abcabcacb"] * 5 + ["defdefdfe"] * 5 + ["cd"]
     counts = csr_array([[float(text.count(letter)) for letter in "abcdef"] for text in texts])
     start = unit(np.random.default_rng(0).normal(size=(6, 8)))
-    w = word_order.learn_contexts(start, running_text(*texts), counts, Settings(epochs=300))
+    w = word_order.learn_contexts(start, running_text(*texts), counts, changed(epochs=300))
     assert w[0] @ w[1] > 0.9
     assert w[0] @ w[4] < 0
 
@@ -224,7 +231,7 @@ def test_a_document_that_fails_either_threshold_opens_a_cluster():
     samples = np.array([[1, 0, 0], [0.8, 0.6, 0], [0, 0, 1]], np.float32)
 
     def centroids(first, second, side=0):
-        settings = Settings(
+        settings = changed(
             activation_threshold=first, acceptance_threshold=second, document_map_side=side
         )
         return clustering.cluster(samples, settings)

@@ -36,7 +36,7 @@ def found(results):
 
 
 def word_number(model, term):
-    return model.vocabulary.find(term, False)[0]
+    return model.vocabulary.find(term, False)
 
 
 def purity(nodes, labels):
@@ -123,7 +123,7 @@ def test_bigrams_skip_removed_words_and_filtered_documents():
     allowed = {doc for doc, text in enumerate(texts) if "green" not in text}
     geo.train("hypergeo", filter=allowed, word_vectors="preceding", **SMALL)
     with geo.searcher() as s:
-        model = s.atlas().model
+        model = s.snapshot.model
         wine, beer, sea = (
             model.word_vectors[word_number(model, w)] for w in ("wine", "beer", "sea")
         )
@@ -141,7 +141,7 @@ def test_a_document_is_its_smoothed_and_normalised_histogram(collection):
             for node, place in enumerate(places):
                 distance = math.dist(place, places[atlas.category_of(word)])
                 expected[node] += math.exp(-(distance**2) / (2 * 0.8**2))
-        stored = unit(atlas.collection.vectors(np.array([doc])))[0]
+        stored = unit(atlas.vectors(np.array([doc])))[0]
         assert stored == pytest.approx(unit(expected), abs=0.006)  # It is kept in eight bits.
 
 
@@ -149,7 +149,7 @@ def test_a_document_is_its_normalised_tfidf_weights():
     # The last is long enough to be cut into passages; N and n still count documents.
     texts = ["proton proton neutron", "neutron electron", "electron", "neutron " * 700]
     with trained(index_of(texts), "mehrad").searcher() as s:
-        vector = unit(s.atlas().collection.vectors(np.array([0])))[0]
+        vector = unit(s.atlas().vectors(np.array([0])))[0]
     proton, neutron = 2 * math.log(4 / 1), 1 * math.log(4 / 3)
     length = math.hypot(proton, neutron)
     assert sorted(vector) == pytest.approx([0, neutron / length, proton / length], abs=0.006)
@@ -192,7 +192,7 @@ def test_under_a_filter_the_best_node_with_an_allowed_document_wins(collection):
     with trained(ix, "hypergeo").searcher() as s:
         hits = found(s.more_like(text="sand surf reef", filter=query.Term("topic", "art")))
         assert {docs[doc]["topic"] for doc in hits} == {"art"}
-        assert len(set(s.atlas().collection.nodes[hits])) == 1
+        assert len(set(s.atlas().nodes_of(hits))) == 1
         assert not found(s.more_like(text="sand surf reef", filter=set()))
 
 

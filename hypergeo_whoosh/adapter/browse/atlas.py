@@ -10,14 +10,14 @@ import numpy as np
 from hypergeo_whoosh.adapter import limits
 from hypergeo_whoosh.adapter.browse.labeller import Labeller
 from hypergeo_whoosh.adapter.browse.subjects import subjects_of
-from hypergeo_whoosh.adapter.index.map_fields import CATEGORY
+from hypergeo_whoosh.adapter.index.occurrences import occurrences
 from hypergeo_whoosh.adapter.index.snapshot import Snapshot
 from hypergeo_whoosh.adapter.query.similar import text_contents
-from hypergeo_whoosh.adapter.query.terms import occurrences
 from hypergeo_whoosh.adapter.spelling.readable import Speller
 from hypergeo_whoosh.core.arrays import Floats, Ints, Matrix, best, chunks, unit
 from hypergeo_whoosh.core.labels.distinctive import aptness
-from hypergeo_whoosh.core.ranking.hits import Allowed
+from hypergeo_whoosh.core.model.nodes import CATEGORY
+from hypergeo_whoosh.core.ranking.allowed import Allowed
 from hypergeo_whoosh.core.som.maps import Map
 from hypergeo_whoosh.core.som.regions import nested_regions
 from hypergeo_whoosh.errors import HypergeoError
@@ -71,7 +71,6 @@ class Atlas:
     def __init__(self, snapshot: Snapshot, allowed: Allowed) -> None:
         self._snapshot, self._allowed = snapshot, allowed
         self._model, self._collection = snapshot.trained, snapshot.collection
-        self.model, self.collection = self._model, self._collection
         self._spell = Speller(snapshot, allowed)
         self.document_map, self.word_map = self._model.document_map, self._model.word_map
         self.text_field = self._model.longest().name
@@ -159,7 +158,7 @@ class Atlas:
     def category_of(self, word: str) -> int | None:
         for thesaurus in self._snapshot.thesauri.values():
             for term in thesaurus.analyze(word[: limits.QUERY_CHARACTERS]):
-                number, _ = thesaurus.vocabulary.find(term, thesaurus.stemmed)
+                number = thesaurus.vocabulary.find(term, thesaurus.stemmed)
                 if 0 <= number < thesaurus.vocabulary.mapped and self._is_used(number):
                     return int(self._model.categories[number])
         return None
@@ -186,7 +185,7 @@ class Atlas:
         @cache
         def shown(token: str) -> str:
             words = (
-                thesaurus.vocabulary.find(t, thesaurus.stemmed)[0] for t in thesaurus.analyze(token)
+                thesaurus.vocabulary.find(t, thesaurus.stemmed) for t in thesaurus.analyze(token)
             )
             mapped = (word for word in words if 0 <= word < thesaurus.vocabulary.mapped)
             return token if all(map(self._spelling, mapped)) else ""
@@ -212,7 +211,7 @@ class Atlas:
 
         Placing a word that no allowed document has would tell that it exists, and with what.
         """
-        words, weights = text_contents(self._snapshot, text)
+        words, weights = text_contents(self._snapshot, text, self._allowed)
         kept = words < self._model.vocabulary.mapped
         if not self._allowed.everything:
             kept[kept] = list(map(self._is_used, words[kept].tolist()))

@@ -8,9 +8,9 @@ from whoosh import query
 
 from hypergeo_whoosh.adapter.index.fields import analyze
 from hypergeo_whoosh.adapter.index.snapshot import Snapshot
-from hypergeo_whoosh.adapter.query.queries import MoreLikeThis, Word, asked_for
 from hypergeo_whoosh.adapter.query.similar import check_docnum
-from hypergeo_whoosh.adapter.query.terms import holders, relatives_of, sought
+from hypergeo_whoosh.adapter.query.terms import holders, sought
+from hypergeo_whoosh.adapter.query.tree import Seeds, Word, asked_for
 from hypergeo_whoosh.adapter.spelling.readable import Speller, as_written, typable
 from hypergeo_whoosh.core.ranking.thesaurus import Relative
 
@@ -36,13 +36,9 @@ class Match:
 def related(spell: Speller, text: str) -> Related:
     """Return the relatives of a text's words. One that the filter hides has only its pins."""
     found: dict[str, float] = {}
-    filtered = spell.allowed is not spell.snapshot.live
-    for thesaurus in spell.snapshot.thesauri.values():
-        for term in thesaurus.analyze(text):
-            relatives = thesaurus.relatives(term)
-            if filtered and not spell(thesaurus.forms(term)):
-                relatives = [relative for relative in relatives if relative.pinned]
-            for word, weight in _readable(spell, relatives):
+    for dictionary in spell.snapshot.dictionaries.values():
+        for term in dictionary.thesaurus.analyze(text):
+            for word, weight in _readable(spell, dictionary.relatives(term, spell.allowed)):
                 found[word] = max(weight, found.get(word, 0))
     return sorted(_others(spell.snapshot, text, found), key=lambda pair: -pair[1])
 
@@ -51,36 +47,43 @@ def expansions(spell: Speller, q: query.Query) -> dict[str, Related]:
     found: dict[str, dict[str, float]] = {}
     for word in asked_for(q):
         if isinstance(word, Word) and word.fieldname in spell.snapshot.schema:
-            relatives = _readable(spell, relatives_of(spell.snapshot, word))
-            found.setdefault(_typed(spell.snapshot, word), {}).update(relatives)
+            each = found.setdefault(_typed(spell.snapshot, word), {})
+            if word.options.strength and (known := spell.snapshot.dictionaries.get(word.fieldname)):
+                relatives = known.relatives(word.text, spell.allowed, word.options.without)
+                each.update(_readable(spell, relatives))
     return {typed: _others(spell.snapshot, typed, each) for typed, each in found.items()}
 
 
 def synonyms(spell: Speller) -> Iterator[tuple[str, Related]]:
     snapshot = spell.snapshot
     vocabulary = snapshot.trained.vocabulary
-    thesaurus = snapshot.thesauri[snapshot.trained.longest().name]
+    dictionary = snapshot.dictionaries[snapshot.trained.longest().name]
+    thesaurus = dictionary.thesaurus
     pinned = {term: word for word in snapshot.steering.pinned for term in thesaurus.analyze(word)}
     for forms in map(vocabulary.forms, range(vocabulary.mapped)):
         typed = [pinned.pop(term) for term in forms if term in pinned]
-        relatives = _readable(spell, thesaurus.relatives(forms[0]))
+        relatives = _readable(spell, dictionary.relatives(forms[0], spell.allowed))
         if relatives and (word := spell(forms) or next(iter(typed), None)):
             yield word, relatives
     for term, word in pinned.items():
-        if relatives := _readable(spell, thesaurus.relatives(term)):
+        if relatives := _readable(spell, dictionary.relatives(term, spell.allowed)):
             yield word, relatives
 
 
 def explain(spell: Speller, q: query.Query, docnum: int) -> list[Match]:
     snapshot = spell.snapshot
-    check_docnum(snapshot, docnum)
+    check_docnum(snapshot, docnum, snapshot.live)
     if not spell.allowed(np.array([docnum]))[0]:
         return []
     stored = snapshot.reader.stored_fields(docnum)
     leaves = [
         (
             leaf,
-            [pair for pair in sought(snapshot, leaf, _SEED_WORDS) if pair[0][0] in snapshot.fields],
+            [
+                pair
+                for pair in sought(snapshot, leaf, spell.allowed, _SEED_WORDS)
+                if pair[0][0] in snapshot.fields
+            ],
         )
         for leaf in asked_for(q)
     ]
@@ -90,7 +93,7 @@ def explain(spell: Speller, q: query.Query, docnum: int) -> list[Match]:
     for leaf, pairs in leaves:
         pairs = [pair for pair in pairs if pair[0] in present]
         typed = _typed(snapshot, leaf) if pairs and isinstance(leaf, Word) else None
-        for (name, text), weight in pairs[: _SHARED_WORDS if type(leaf) is MoreLikeThis else None]:
+        for (name, text), weight in pairs[: _SHARED_WORDS if isinstance(leaf, Seeds) else None]:
             field, term = snapshot.schema[name], text.decode()
             found = as_written(field, term, [stored.get(name)])
             if not found and typed and analyze(field, typed) == [term]:

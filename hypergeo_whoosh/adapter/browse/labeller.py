@@ -122,7 +122,7 @@ class Labeller:
     def _analyse(self, text: str) -> list[int]:
         """Return the numbers of a text's words, with -1 for one that training never saw."""
         thesaurus = self.snapshot.thesauri[self._field]
-        return [self.vocabulary.find(t, thesaurus.stemmed)[0] for t in thesaurus.analyze(text)]
+        return [self.vocabulary.find(t, thesaurus.stemmed) for t in thesaurus.analyze(text)]
 
     def _rebuilt(self, rows: Ints) -> list[tuple[str, str]]:
         """With no stored text, write the documents' shared words out from their positions."""

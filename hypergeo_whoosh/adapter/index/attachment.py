@@ -1,22 +1,23 @@
 """An index and its model's files: hands out snapshots, and decides what a fault means."""
 
+import math
 import os
 import shutil
 import tempfile
 import warnings
 import weakref
 from collections.abc import Callable
-from functools import partial, wraps
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any
 
 from whoosh.index import FileIndex
 from whoosh.reading import IndexReader, SegmentReader
 
-from hypergeo_whoosh.adapter import limits
 from hypergeo_whoosh.adapter.index.fields import is_stemmed
-from hypergeo_whoosh.adapter.index.segments import Leaf, Segment, fingerprint
+from hypergeo_whoosh.adapter.index.pool import Pool
+from hypergeo_whoosh.adapter.index.segments import Leaf, Segment, leaves_of
 from hypergeo_whoosh.adapter.index.snapshot import Shared, Snapshot
+from hypergeo_whoosh.adapter.internals.fingerprints import fingerprint
 from hypergeo_whoosh.core.model.model import Model
 from hypergeo_whoosh.core.ranking.steering import Steering
 from hypergeo_whoosh.errors import HypergeoWarning, ModelError
@@ -26,8 +27,6 @@ CHECKED_AT_ONCE = 8 << 20  # Bytes of one array, over all segments. More is chec
 
 _RAM_FOLDERS: weakref.WeakKeyDictionary[Any, str] = weakref.WeakKeyDictionary()
 _ATTACHED: weakref.WeakValueDictionary[Any, Attachment] = weakref.WeakValueDictionary()
-
-Method = TypeVar("Method", bound=Callable[..., Any])
 
 
 class Attachment:
@@ -41,9 +40,11 @@ class Attachment:
         self.ix, self.fields, self.strict = ix, fields, strict
         folder = _folder(ix)
         self.store = Store((model_dir or folder).absolute(), folder, ix.indexname)
+        self.pool = Pool(ix, self.store)
         self._shared, self._untrained = Shared(), Shared()
         self._segments: weakref.WeakValueDictionary[Any, Segment] = weakref.WeakValueDictionary()
         self._model_warning, self._cache_warning = _Once(), _Once()
+        self._growth_warning = _Once()
         _ATTACHED[folder, ix.indexname] = self
 
     @classmethod
@@ -67,67 +68,98 @@ class Attachment:
             self._model_warning(f"Searching without the maps. {error}", str(error))
             return self.bare(reader)
         self._model_warning.reset()
-        if all(snapshot.stored):
+        if all(leaf.segment.stored for leaf in snapshot.leaves):
             self._cache_warning.reset()
+        self.tell_of_growth(snapshot)
         return snapshot
+
+    def snapshot_of(self, reader: IndexReader) -> Snapshot:
+        """Return the snapshot that goes with anybody's top reader, taking it on first use."""
+        if not hasattr(reader, "hypergeo_snapshot"):
+            reader.hypergeo_snapshot = self.snapshot(reader)
+        return reader.hypergeo_snapshot
 
     def bare(self, reader: IndexReader) -> Snapshot:
         shared = self._untrained
-        leaves = self._leaves(reader, shared)
-        return Snapshot(reader, leaves, shared, Steering(), self.fields, self._cache_warning)
+        return Snapshot(reader, self._leaves(reader, shared), shared, Steering(), self.fields)
 
     def load(self, reader: IndexReader, thorough: bool = False) -> Snapshot:
         """As `snapshot`, but raise `ModelError`.
 
-        `thorough` is for upkeep: it checks every byte anew, and knows only what is on disk.
+        `thorough` is for `status`: it checks every byte anew, and knows only what is on disk.
         """
         while True:
-            model_id = self.store.current()
-            if model_id is None:
-                raise ModelError(
-                    f"There is no model in {self.store.folder}. "
-                    "Call train(), or run: hypergeo train INDEX_DIR"
-                )
+            model_id = self.model_id()
             try:
-                snapshot = self._load(reader, model_id, thorough)
+                shared = self._model(model_id, reader, thorough)
+                steering = Steering() if thorough else self.store.steering()
+                leaves = self._leaves(reader, shared)
+                self._open_caches(shared, leaves, thorough)
             except ModelError:
                 if self.store.current() == model_id:
                     raise
             else:
-                if all(snapshot.stored) or self.store.current() == model_id:
-                    return snapshot
+                if all(leaf.segment.stored for leaf in leaves) or self.store.current() == model_id:
+                    return Snapshot(reader, leaves, shared, steering, self.fields)
             # A trainer has replaced the model while we were reading it.
 
-    def despite_damage(self, snapshot: Snapshot, work: Callable[[], Any]) -> Any:
-        """Do some work, and start again without any cache in which it meets a damaged page."""
-        for _ in snapshot.leaves:
+    def without_caches(self, reader: IndexReader) -> Snapshot:
+        """For `update`, which must not pay for reading the caches that there are."""
+        while True:
+            model_id = self.model_id()
+            try:
+                shared = self._model(model_id, reader, False)
+                return Snapshot(reader, self._leaves(reader, shared), shared, Steering())
+            except ModelError:
+                if self.store.current() == model_id:
+                    raise
+
+    def model_id(self) -> str:
+        if model_id := self.store.current():
+            return model_id
+        raise ModelError(
+            f"There is no model in {self.store.folder}. "
+            "Call train(), or run: hypergeo train INDEX_DIR"
+        )
+
+    def despite_damage[Value](self, reader: IndexReader, work: Callable[[], Value]) -> Value:
+        """Do some work on a reader, and start again without any cache that shows a damaged page."""
+        for _ in reader.hypergeo_snapshot.leaves:
             try:
                 return work()
             except DamageError:
-                self._open_caches(snapshot.shared, snapshot.leaves, suspect=True)
-                vars(snapshot).pop("collection", None)
+                old = reader.hypergeo_snapshot
+                self._open_caches(old.shared, old.leaves, suspect=True)
+                parts = reader, old.leaves, old.shared, old.steering
+                reader.hypergeo_snapshot = Snapshot(*parts, self.fields)
         return work()
 
-    def _load(self, reader: IndexReader, model_id: str, thorough: bool) -> Snapshot:
+    def tell_of_growth(self, snapshot: Snapshot) -> None:
+        if snapshot.outgrown:
+            self._growth_warning(
+                "The index has outgrown its model, which learnt from "
+                f"{snapshot.trained.documents:,} documents, so searches go without related words. "
+                "Call train(), or run: hypergeo train INDEX_DIR",
+                snapshot.shared.model_id,
+            )
+
+    def _model(self, model_id: str, reader: IndexReader, thorough: bool) -> Shared:
         model, shared = self.store.model(model_id, afresh=thorough), self._shared
         _check_schema(model, reader.schema)
         if shared.model is not model:
             shared = Shared(model_id, model)
             if not thorough:
                 self._shared, self._untrained = shared, Shared()
-        steering = Steering() if thorough else self.store.steering()
-        leaves = self._leaves(reader, shared)
-        self._open_caches(shared, leaves, thorough)
-        return Snapshot(reader, leaves, shared, steering, self.fields, self._cache_warning)
+        return shared
 
     def _leaves(self, reader: IndexReader, shared: Shared) -> list[Leaf]:
         """A segment is remembered while the latest reader, or any searcher, has it."""
-        leaves = []
-        for leaf, start in reader.leaf_readers():
-            if isinstance(leaf, SegmentReader):  # An empty index has one reader of another kind.
-                key = fingerprint(leaf)
-                segment = self._segments.setdefault((weakref.ref(shared), key), Segment(key))
-                leaves.append(Leaf(leaf, start, leaf.doc_count_all(), segment))
+
+        def segment(leaf: SegmentReader) -> Segment:
+            key = fingerprint(leaf)
+            return self._segments.setdefault((weakref.ref(shared), key), Segment(key))
+
+        leaves = leaves_of(reader, segment)
         shared.segments = [leaf.segment for leaf in leaves]
         return leaves
 
@@ -135,36 +167,25 @@ class Attachment:
         self, shared: Shared, leaves: list[Leaf], thorough: bool = False, suspect: bool = False
     ) -> None:
         """A cache that has been swept away stays in use where it is mapped, unless `suspect`."""
+        assert shared.model and shared.model_id
         for segment in (leaf.segment for leaf in leaves):
-            at_once = CHECKED_AT_ONCE / len(leaves)
+            at_once = math.inf if thorough else CHECKED_AT_ONCE / len(leaves)
             try:
-                found = self.store.placement(str(shared.model_id), segment.key, thorough, at_once)
+                found = self.store.cache(
+                    shared.model_id, shared.model, segment.key, thorough, at_once
+                )
             except ModelError as error:
                 _forget_cache(segment)
                 if thorough:
-                    continue  # To upkeep, a damaged cache is one more to write.
+                    continue  # It counts as one more to write.
                 if self.strict:
                     raise
                 self._cache_warning(f"Searching without a cache. {error}")
             else:
                 if found:
-                    segment.placement, segment.stored = found, True
+                    segment.cache, segment.stored = found, True
                 elif suspect:
                     _forget_cache(segment)
-
-
-def guarded[Method: Callable[..., Any]](method: Method) -> Method:
-    """Make a method of our searcher work `despite_damage`, and refuse too deep a query clearly."""
-
-    @wraps(method)
-    def run(searcher: Any, *args: Any, **kwargs: Any) -> Any:
-        work = partial(method, searcher, *args, **kwargs)
-        try:
-            return searcher._attachment.despite_damage(searcher.snapshot, work)
-        except RecursionError:
-            raise limits.too_deep() from None
-
-    return cast(Method, run)
 
 
 class _Once:
@@ -183,8 +204,8 @@ class _Once:
 
 
 def _forget_cache(segment: Segment) -> None:
-    if segment.stored:  # A placement that was worked out in memory is sound.
-        segment.placement, segment.stored = None, False
+    if segment.stored:  # A cache that was worked out in memory is sound.
+        segment.cache, segment.stored = None, False
 
 
 def _check_schema(model: Model, schema: Any) -> None:

@@ -1,8 +1,10 @@
 """What we need to know of a schema's fields: which hold prose, and how they analyse it."""
 
+import pickle
 from collections.abc import Sequence
+from weakref import WeakValueDictionary
 
-from whoosh import analysis, fields, qparser
+from whoosh import analysis, fields
 from whoosh.lang.stopwords import stoplists
 from whoosh.reading import IndexReader
 
@@ -16,6 +18,7 @@ _NOT_WORDS = (
     analysis.IDTokenizer,
     analysis.PathTokenizer,
 )
+_REMEMBERED_PIECES = 50_000
 _LANGUAGE_SHARE = 0.15  # A language's stop words make up far more of a text than this.
 
 
@@ -26,6 +29,47 @@ def prose_fields(reader: IndexReader) -> tuple[str, ...]:
         name for name in {*schema.names(), *reader.indexed_field_names()} if name in schema
     )
     return tuple(name for name in names if _is_prose(schema[name]))
+
+
+class Analysis(dict[str, tuple[str, ...]]):
+    """A field's query terms for each piece of text between spaces, worked out on first use."""
+
+    def __init__(self, field: fields.FieldType) -> None:
+        self.field = field
+        self._indexed: dict[str, list[str]] = {}
+
+    def __missing__(self, piece: str) -> tuple[str, ...]:
+        if len(self) >= _REMEMBERED_PIECES:
+            self.clear()
+            self._indexed.clear()
+        terms = self[piece] = tuple(analyze(self.field, piece))
+        return terms
+
+    __eq__, __ne__, __hash__ = object.__eq__, object.__ne__, object.__hash__  # type: ignore[assignment]
+
+    def terms(self, text: str) -> list[str]:
+        return [term for piece in text.split() for term in self[piece]]
+
+    def indexed(self, text: str) -> set[str]:
+        """Return the terms that indexing a text would give."""
+        terms = set[str]()
+        for piece in text.split():
+            if (known := self._indexed.get(piece)) is None:
+                self[piece]  # This keeps both memories within their limit.
+                known = self._indexed[piece] = analyze(self.field, piece, "index")
+            terms.update(known)
+        return terms
+
+
+_ANALYSES: WeakValueDictionary[bytes, Analysis] = WeakValueDictionary()
+
+
+def analysis_of(field: fields.FieldType) -> Analysis:
+    """Fields with equal analyzers share one, and so does a field from commit to commit."""
+    try:
+        return _ANALYSES.setdefault(pickle.dumps(field.analyzer), Analysis(field))
+    except pickle.PicklingError, AttributeError, TypeError:  # It was given as `schema=`.
+        return Analysis(field)
 
 
 def check_fields(names: Sequence[str], schema: fields.Schema) -> None:
@@ -41,10 +85,9 @@ def analyze(field: fields.FieldType, text: str, mode: str = "query") -> list[str
     return [token.text for token in field.analyzer(text, mode=mode)]
 
 
-def any_word_parser(names: Sequence[str], schema: fields.Schema) -> qparser.QueryParser:
-    """Any word, in any of some fields. It knows no syntax, so "NOT" and "why?" are only words."""
-    plugins = [qparser.MultifieldPlugin(names)]
-    return qparser.QueryParser(None, schema, plugins, group=qparser.OrGroup)
+def sole_term(field: fields.FieldType, written: str) -> str | None:
+    """Return the term that a word is indexed under; of a whole and its parts, the whole."""
+    return next((token.text for token in field.analyzer(written, mode="index")), None)
 
 
 def is_stemmed(field: fields.FieldType) -> bool:

@@ -1,36 +1,31 @@
-"""One reader's documents together with the model that was current when it opened."""
+"""One commit together with the model that was current when it was opened. It never changes."""
 
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property
 from threading import Lock
 from typing import Any
 
-import numpy as np
 from whoosh.reading import IndexReader
 
-from hypergeo_whoosh.adapter.index.fields import analyze, prose_fields
-from hypergeo_whoosh.adapter.index.map_fields import Nodes
+from hypergeo_whoosh.adapter.index.commits import Commit
+from hypergeo_whoosh.adapter.index.fields import Analysis, analysis_of, prose_fields
 from hypergeo_whoosh.adapter.index.segments import Leaf, Segment
-from hypergeo_whoosh.adapter.internals.postings import is_readable
 from hypergeo_whoosh.core.model.model import Model
-from hypergeo_whoosh.core.ranking.collection import Collection
-from hypergeo_whoosh.core.ranking.hits import Allowed
-from hypergeo_whoosh.core.ranking.pooling import Pool
+from hypergeo_whoosh.core.model.nodes import Nodes
+from hypergeo_whoosh.core.ranking.collection import Collection, is_outgrown
+from hypergeo_whoosh.core.ranking.dictionary import Dictionary
 from hypergeo_whoosh.core.ranking.steering import Steering
 from hypergeo_whoosh.core.ranking.thesaurus import Thesaurus
 from hypergeo_whoosh.errors import ModelError
 
-# A search may place this many terms itself, in well under a second. `update` places the rest.
-PLACED_IN_SEARCH = 300_000
-
 
 class Shared:
-    """A loaded model, and what its snapshots have in common."""
+    """A loaded model, and what its snapshots have worked out for each other."""
 
     def __init__(self, model_id: str | None = None, model: Model | None = None) -> None:
         self.model_id, self.model = model_id, model
-        self.lock = Lock()
-        self.segments: list[Segment] = []  # Keeps those of the latest reader alive.
+        self.placing = Lock()
+        self.segments: list[Segment] = []  # Keeps those of the latest commit alive.
         self._latest: dict[str, tuple[Any, Any]] = {}
 
     def latest(self, name: str, key: object, compute: Callable[[], Any]) -> Any:
@@ -41,7 +36,7 @@ class Shared:
         return known[1]
 
 
-class Snapshot:
+class Snapshot(Commit):
     """`model` is None if there is none to use. Everything costly is worked out on first use."""
 
     def __init__(
@@ -50,15 +45,16 @@ class Snapshot:
         leaves: list[Leaf],
         shared: Shared,
         steering: Steering,
-        fields: tuple[str, ...] | None,
-        warn: Callable[[str], None],
+        fields: tuple[str, ...] | None = None,
     ) -> None:
-        self.reader, self.schema, self.leaves = reader, reader.schema, leaves
-        self.shared, self.model = shared, shared.model
-        self.size = sum(leaf.size for leaf in leaves)
-        self.steering, self._fields, self._warn = steering, fields, warn
-        self.stored = tuple(leaf.segment.stored for leaf in leaves)
-        self.readable = all(is_readable(leaf.reader) for leaf in leaves)
+        super().__init__(reader, leaves)
+        self.shared, self.model, self.steering, self._fields = (
+            shared,
+            shared.model,
+            steering,
+            fields,
+        )
+        self.outgrown = self.model is not None and is_outgrown(self.model, reader.doc_count())
 
     @property
     def trained(self) -> Model:
@@ -72,70 +68,48 @@ class Snapshot:
         return self._fields or tuple(self.thesauri) or prose_fields(self.reader)
 
     @cached_property
-    def field_weights(self) -> dict[str, float]:
-        """What each field counts for in free text. A title mostly repeats words of its text."""
-        if self.model is None:
-            return dict.fromkeys(self.fields, 1.0)
-        sizes = dict.fromkeys(self.fields, 0.0)
-        sizes |= {f.name: f.passage_size for f in self.model.fields if f.name in sizes}
-        longest, least = max(sizes.values()), self.model.settings.short_field_weight
-        return {name: max(least, size / longest) if size else 1.0 for name, size in sizes.items()}
+    def analyses(self) -> dict[str, Analysis]:
+        """For `fields` and the model's fields."""
+        learnt = (field.name for field in self.model.fields) if self.model else ()
+        names = {*learnt, *(self._fields or ())} or self.fields
+        return {name: analysis_of(self.schema[name]) for name in names}
 
     @cached_property
     def thesauri(self) -> dict[str, Thesaurus]:
+        """For each of the model's fields."""
+        if not (model := self.model):
+            return {}
+        analyses = [self.analyses[field.name] for field in model.fields]
+
         def build() -> dict[str, Thesaurus]:
-            names = [field.name for field in self.model.fields] if self.model else []
             return {
-                name: Thesaurus(self.trained, i, self.steering, partial(analyze, self.schema[name]))
-                for i, name in enumerate(names)
+                field.name: Thesaurus(model, index, self.steering, analyses[index].terms)
+                for index, field in enumerate(model.fields)
             }
 
-        return self.shared.latest("thesauri", self.steering, build)
-
-    @cached_property
-    def live(self) -> Allowed:
-        if not any(leaf.reader.has_deletions() for leaf in self.leaves):
-            return Allowed(self.size)
-        return Allowed(self.size, np.concatenate([leaf.live() for leaf in self.leaves]))
+        return self.shared.latest("thesauri", (self.steering, analyses), build)
 
     @cached_property
     def collection(self) -> Collection:
+        """Segments with no cache on disk are placed now, once for all searchers of the process."""
         model = self.trained
-        self._place_small_segments(model)
-        placements = [leaf.segment.placement for leaf in self.leaves]
-        sizes = [leaf.size for leaf in self.leaves]
-        key = [id(placement) for placement in placements], sizes
-        return self.shared.latest("collection", key, partial(Collection, model, placements, sizes))
+        caches = [leaf.cache(model, self.shared.placing) for leaf in self.leaves]
+        key = [*map(id, caches)], self.outgrown
+        return self.shared.latest("collection", key, lambda: Collection(model, caches, key[1]))
 
     @cached_property
-    def pools(self) -> list[Pool]:
-        def build() -> list[Pool]:
-            model = self.trained
-            return [
-                Pool([leaf.passages(field.name, model.settings) for leaf in self.leaves], field)
-                for field in model.fields
-            ]
+    def dictionaries(self) -> dict[str, Dictionary]:
+        """For each of the model's fields, unless a writer's buffer is among the segments."""
+        if not (self.model and self.readable):
+            return {}
+        collection, thesauri = key = self.collection, self.thesauri
 
-        return self.shared.latest("pools", [leaf.segment.key for leaf in self.leaves], build)
+        def build() -> dict[str, Dictionary]:
+            return {name: Dictionary(collection, each) for name, each in thesauri.items()}
+
+        return self.shared.latest("dictionaries", key, build)
 
     def nodes(self, index: int) -> Nodes:
         """Return the added fields of the segment at `index`."""
-        placement = self.collection.placements[index] if self.model else None
-        return Nodes(self.leaves[index], self.model, placement)
-
-    def leaf_of(self, docnum: int) -> Leaf:
-        return next(leaf for leaf in self.leaves if docnum < leaf.start + leaf.size)
-
-    def _place_small_segments(self, model: Model) -> None:
-        waiting = [leaf for leaf in self.leaves if leaf.segment.placement is None]
-        names, budget = [field.name for field in model.fields], PLACED_IN_SEARCH
-        for leaf in sorted(waiting, key=lambda leaf: leaf.terms_in(names)):
-            budget -= leaf.terms_in(names)
-            if budget < 0:
-                self._warn(
-                    "Some documents are not on the maps yet. They are found, but more slowly, and "
-                    "have no wcm or dm_node. Call update(), or run: hypergeo update INDEX_DIR"
-                )
-                return
-            with self.shared.lock:
-                leaf.segment.placement = leaf.segment.placement or leaf.place(model)
+        cache = self.collection.caches[index] if self.model else None
+        return Nodes(self.leaves[index].size, self.model, cache)

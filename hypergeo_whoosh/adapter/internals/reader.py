@@ -3,15 +3,16 @@
 import copy
 import io
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from whoosh.codec.whoosh3 import STORED_COLUMN
 from whoosh.filedb.filestore import OverlayStorage
 from whoosh.filedb.structfile import BufferFile
-from whoosh.index import FileIndex
+from whoosh.index import TOC, FileIndex
 from whoosh.reading import EmptyReader, IndexReader, MultiReader, SegmentReader
 
-from hypergeo_whoosh.adapter.index.map_fields import (
+from hypergeo_whoosh.adapter.internals.map_fields import (
     MapColumn,
     MapField,
     MapTerms,
@@ -26,6 +27,16 @@ def open_reader(ix: FileIndex) -> IndexReader:
     opener = copy.copy(ix)
     opener._reader = _readers  # Whoosh's `reader` retries if a commit removes what it is opening.
     return opener.reader()
+
+
+def commit_files(ix: FileIndex) -> tuple[str, ...]:
+    """Return the paths of the latest commit's table of contents and the next one's, if on disk."""
+    if not (folder := getattr(ix.storage, "folder", None)):
+        return ()
+    latest = ix.latest_generation()
+    return tuple(
+        str(Path(folder, TOC._filename(ix.indexname, n)).absolute()) for n in (latest, latest + 1)
+    )
 
 
 class MapReader(SegmentReader):

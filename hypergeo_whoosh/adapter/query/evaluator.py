@@ -8,30 +8,27 @@ from whoosh import query
 
 from hypergeo_whoosh.adapter import limits
 from hypergeo_whoosh.adapter.index.snapshot import Snapshot
-from hypergeo_whoosh.adapter.query import words
-from hypergeo_whoosh.adapter.query.queries import (
-    Expanded,
-    FreeText,
-    MoreLikeThis,
-    Word,
-    exact,
-    words_in,
-)
+from hypergeo_whoosh.adapter.internals.queries import as_term_ranges
 from hypergeo_whoosh.adapter.query.similar import by_words, through_the_map
 from hypergeo_whoosh.adapter.query.stock import StockScorer
+from hypergeo_whoosh.adapter.query.titles import titles_first
+from hypergeo_whoosh.adapter.query.tree import Root, Seeds, Word, exact, words_in
+from hypergeo_whoosh.adapter.query.words import look_up, reach_of, spelt_out
 from hypergeo_whoosh.core.arrays import Ints
-from hypergeo_whoosh.core.ranking.hits import NOTHING, Allowed, Hits, reduce, union
-from hypergeo_whoosh.core.ranking.routing import with_feedback
+from hypergeo_whoosh.core.ranking import scoring
+from hypergeo_whoosh.core.ranking.allowed import Allowed
+from hypergeo_whoosh.core.ranking.feedback import with_feedback
+from hypergeo_whoosh.core.ranking.hits import NOTHING, Hits, reduce, union
 
 _WORDS, _STOCK, _NEGATED, _SIMILAR = range(4)  # The turns of the parts of an AND.
 
 
-@dataclass
+@dataclass(slots=True)
 class _Clause:
     """Alternatives: expanded words, which are scored together, and other queries with boosts."""
 
     precise: bool
-    words: list[words.Scored] = field(default_factory=list)
+    words: list[scoring.Sought] = field(default_factory=list)
     others: list[tuple[query.Query, float]] = field(default_factory=list)
 
 
@@ -39,12 +36,13 @@ class Evaluator:
     """Its hits may hold deleted and forbidden documents; `allowed` is for choosing among them.
 
     `within`, where not None, is the sorted documents that can still matter. `precise` says that
-    an AND above asks for strong relatives only.
+    an AND above lets only stand-ins match for a word.
     """
 
     def __init__(self, searcher: Any, snapshot: Snapshot, weighting: Any, allowed: Allowed) -> None:
         self.snapshot, self.allowed = snapshot, allowed
         self.stock = StockScorer(searcher, snapshot, weighting)
+        self._fields: set[str] = set()  # Those in which words have been looked up.
 
     def __call__(self, q: query.Query) -> Hits:
         try:
@@ -54,45 +52,60 @@ class Evaluator:
 
     def hits(self, q: Any, within: Ints | None, precise: bool) -> Hits:
         kind = type(q)
-        if kind is Expanded:
-            return self.hits(q.child, within, precise)
+        if isinstance(q, Root):
+            return self._root(q, within, precise)
         if kind is Word or _is_sum(q):
-            return self._any(q, within, precise)
+            clause = _Clause(precise)
+            self._gather(q, 1.0, clause)
+            return self._any(clause, within)
         if kind is query.And and q.subqueries:
             return self._all(q, within, precise)
-        if kind is FreeText:
-            hits = self.hits(q.child, None, False)
-            expanding = self.snapshot.model and any(w.options.strength for w in words_in(q))
-            return (
-                with_feedback(self.snapshot.collection, hits, self.allowed) if expanding else hits
-            )
-        if kind is MoreLikeThis:
+        if isinstance(q, Seeds):
             allowed = self.allowed if within is None else self.allowed.only(within)
-            found = through_the_map(self.snapshot, q, allowed)
-            return (by_words(self.snapshot, q, allowed, self) if found is None else found).scaled(
-                q.boost
-            )
+            found = through_the_map(self.snapshot, q, self.allowed, allowed)
+            found = by_words(self.snapshot, q, allowed, self) if found is None else found
+            return found.scaled(q.boost)
         if kind is query.Not:
             docs = np.arange(self.snapshot.size) if within is None else within
             return Hits.constant(docs[~self.hits(exact(q.query), within, False).has(docs)], 1.0)
         if kind in (query.AndNot, query.AndMaybe, query.Require):
             return self._binary(q, within, precise)
-        if kind is query.DisjunctionMax and len(q.subqueries) > 1:
+        if kind is query.DisjunctionMax and q.subqueries:
             parts = [self.hits(part, within, precise) for part in q.subqueries]
             docs, scores = (np.concatenate(c) for c in zip(*((p.docs, p.scores) for p in parts)))  # noqa: B905
-            return reduce(np.maximum, docs, scores).scaled(q.boost)
+            return reduce(np.maximum, docs, scores).scaled(q.boost if len(parts) > 1 else 1)
         if kind is query.ConstantScoreQuery:
             return Hits.constant(self.hits(q.child, within, precise).docs, q.score)
         if kind in (query.NumericRange, query.DateRange) and q.fieldname in self.snapshot.schema:
-            return self.hits(q._compile_query(self.snapshot.reader), within, precise)
+            return self.hits(as_term_ranges(q, self.snapshot.reader), within, precise)
+        if isinstance(q, query.SpanQuery | query.Sequence):
+            q = exact(q)
         return NOTHING if q is query.NullQuery else self.stock.hits(q, within)
 
-    def _any(self, q: query.Query, within: Ints | None, precise: bool) -> Hits:
-        clause = _Clause(precise)
-        self._gather(q, 1.0, clause)
-        if clause.precise or not clause.words:
-            return self._ranked(self._matches(clause, within), clause.words)
-        scores = words.score(self.snapshot, clause.words)
+    def _root(self, q: Root, within: Ints | None, precise: bool) -> Hits:
+        """Evaluate what was typed, and then reorder the hits as a whole."""
+        snapshot, allowed = self.snapshot, self.allowed
+        if not q.free:
+            hits = self.hits(q.child, within, precise)
+            return (
+                titles_first(snapshot, hits, allowed, q.typed, self._fields, False)
+                if q.typed
+                else hits
+            )
+        clause = _Clause(False)
+        self._gather(q.child, 1.0, clause)
+        clause.words, long = scoring.as_free_text(clause.words)
+        hits = self._any(clause, within)
+        if clause.words:
+            hits = with_feedback(snapshot.collection, hits, allowed, long)
+        elif clause.others:
+            return hits
+        return titles_first(snapshot, hits, allowed, q.typed, {*snapshot.fields}, True)
+
+    def _any(self, clause: _Clause, within: Ints | None) -> Hits:
+        if not clause.words:
+            return self._others(clause, within)
+        scores = scoring.score(self.snapshot.collection, clause.words)
         if not clause.others:
             return scores
         return union([scores, self._others(clause, within)], self.snapshot.size)
@@ -100,33 +113,32 @@ class Evaluator:
     def _all(self, q: query.And, within: Ints | None, precise: bool) -> Hits:
         parts = sorted(_conjuncts(q, 1.0), key=lambda part: _turn(part[0]))
         precise = precise or sum(_turn(part) == _WORDS for part, _ in parts) > 1
-        found, scored = NOTHING, []
+        found, words = NOTHING, []
         for turn, (part, boost) in enumerate(parts):
             clause = _Clause(precise)
             self._gather(part, boost, clause)
             hits = self._matches(clause, within)
-            scored += clause.words
+            words += clause.words
             if turn:
                 docs = found.docs[hits.has(found.docs)]
                 hits = Hits(docs, found.at(docs) + hits.at(docs))
             found, within = hits, hits.docs
             if not len(within):
                 return NOTHING
-        return self._ranked(found, scored)
+        if not words:
+            return found
+        # The words are scored together, so that those which meet count for more.
+        scores = scoring.score(self.snapshot.collection, words)
+        return Hits(found.docs, found.scores + scores.at(found.docs))
 
     def _matches(self, clause: _Clause, within: Ints | None) -> Hits:
         """Return a clause's documents, with its words' scores still to be added."""
         if not clause.words:
             return self._others(clause, within)
-        matched = words.matching(self.snapshot, clause.words, clause.precise)
+        matched = Hits.constant(scoring.matching(self.snapshot.collection, clause.words))
         if not clause.others:
             return matched
         return union([matched, self._others(clause, within)], self.snapshot.size)
-
-    def _ranked(self, found: Hits, scored: list[words.Scored]) -> Hits:
-        if not scored:
-            return found
-        return Hits(found.docs, found.scores + words.score(self.snapshot, scored).at(found.docs))
 
     def _binary(self, q: Any, within: Ints | None, precise: bool) -> Hits:
         if type(q) is query.AndNot and _turn(q.a) == _SIMILAR:
@@ -142,17 +154,19 @@ class Evaluator:
         """Flatten nested alternatives into a clause, with their boosts pushed down."""
         kind = type(q)
         if kind is Word:
-            if q.options.precise is not None:
-                clause.precise = q.options.precise
+            snapshot, allowed, name = self.snapshot, self.allowed, q.fieldname
+            reach = reach_of(q.options.precise, clause.precise)
             if not self.stock.is_bm25:
-                clause.others.append((words.as_stock(self.snapshot, q, clause.precise), boost))
-            elif word := words.read_word(
-                self.snapshot, q, boost * q.boost, self.stock.bm25(q.fieldname)
+                terms = spelt_out(snapshot, q, allowed, reach)
+                clause.others.append((query.DisjunctionMax(terms), boost))
+            elif word := look_up(
+                snapshot, allowed, q, boost * q.boost, reach, self.stock.bm25(name)
             ):
                 clause.words.append(word)
+                self._fields.add(name)
             else:
                 clause.others.append((q.as_term(), boost))
-        elif kind is Expanded:
+        elif isinstance(q, Root) and not q.free:
             self._gather(q.child, boost, clause)
         elif _is_sum(q):
             boost *= q.boost if len(q.subqueries) > 1 else 1  # As Whoosh has it.
@@ -172,7 +186,7 @@ def _is_sum(q: Any) -> bool:
 
 
 def _conjuncts(q: Any, boost: float) -> list[tuple[query.Query, float]]:
-    if type(q) is Expanded:
+    if isinstance(q, Root) and not q.free:
         return _conjuncts(q.child, boost)
     if type(q) is not query.And or not q.subqueries:
         return [(q, boost)]
@@ -186,5 +200,6 @@ def _turn(q: query.Query) -> int:
         return _WORDS
     if type(q) is query.Not:
         return _NEGATED
-    kinds = {type(leaf) for leaf in q.leaves()}
-    return _SIMILAR if MoreLikeThis in kinds else _WORDS if Word in kinds else _STOCK
+    if any(isinstance(leaf, Seeds) for leaf in q.leaves()):
+        return _SIMILAR
+    return _WORDS if any(words_in(q)) else _STOCK

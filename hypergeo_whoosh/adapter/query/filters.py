@@ -9,9 +9,10 @@ from whoosh.reading import SegmentReader
 
 from hypergeo_whoosh.adapter.index.snapshot import Snapshot
 from hypergeo_whoosh.adapter.query.evaluator import Evaluator
-from hypergeo_whoosh.adapter.query.queries import Expanded, exact
+from hypergeo_whoosh.adapter.query.queries import Expanded
+from hypergeo_whoosh.adapter.query.tree import exact
 from hypergeo_whoosh.core.arrays import Ints
-from hypergeo_whoosh.core.ranking.hits import Allowed
+from hypergeo_whoosh.core.ranking.allowed import Allowed
 from hypergeo_whoosh.errors import HypergeoError
 
 _LISTED = 2000  # A larger set is asked about the documents that matter, instead of being read.

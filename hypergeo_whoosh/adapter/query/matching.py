@@ -1,57 +1,39 @@
 """Our queries as Whoosh matchers, for a plain searcher or a collector of the user's own."""
 
 import math
-import sys
-import traceback
 from bisect import bisect_left
 from collections.abc import Iterator
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain
 from typing import Any
 
+import numpy as np
 from whoosh import matching, query, scoring
 
 from hypergeo_whoosh.adapter.index.attachment import Attachment
-from hypergeo_whoosh.adapter.index.map_fields import MapField, on_the_maps, with_map_fields
+from hypergeo_whoosh.adapter.index.occurrences import Term, occurrences
 from hypergeo_whoosh.adapter.index.snapshot import Snapshot
+from hypergeo_whoosh.adapter.internals.map_fields import on_the_maps
+from hypergeo_whoosh.adapter.internals.queries import index_of
 from hypergeo_whoosh.adapter.query.evaluator import Evaluator
-from hypergeo_whoosh.adapter.query.queries import MoreLikeThis, Word, exact, words_in
-from hypergeo_whoosh.adapter.query.terms import Term, occurrences, sought, typed_and_related
-from hypergeo_whoosh.adapter.query.words import as_stock
+from hypergeo_whoosh.adapter.query.terms import typed_and_related
+from hypergeo_whoosh.adapter.query.tree import Seeds, Word, exact, words_in
+from hypergeo_whoosh.adapter.query.words import spelt_out
 from hypergeo_whoosh.core.arrays import Floats, Ints
+from hypergeo_whoosh.core.ranking.hits import Hits
 from hypergeo_whoosh.errors import HypergeoError
 
 _EVALUATIONS_KEPT = 32
-_POSITIONAL = "whoosh.query.spans", "whoosh.query.positional"
-
-
-def snapshot_for(reader: Any, attachment: Attachment) -> Snapshot:
-    """Return the snapshot that goes with a top reader, taking it on first use."""
-    if not hasattr(reader, "hypergeo_snapshot"):
-        snapshot = reader.hypergeo_snapshot = attachment.snapshot(reader)
-        snapshot.schema = with_map_fields(snapshot.schema)
-    return reader.hypergeo_snapshot
-
-
-def expanded_terms(word: Word, reader: Any) -> Iterator[tuple[str, str]]:
-    terms = sought(snapshot_for(reader, word.options.attachment), word)
-    return ((name, text.decode()) for (name, text), _ in terms)
 
 
 def matcher(q: Any, searcher: Any, context: Any) -> matching.Matcher:
     top, word = searcher.get_parent(), next(words_in(q), None)
-    # Whoosh does not tell a part of a query what it is for, and the root may not be ours.
-    callers = [frame for frame, _ in traceback.walk_stack(sys._getframe())]
-    if any(frame.f_code.co_name == "deletion_docs" for frame in callers):
-        return _for_deletion(q, top.schema).matcher(searcher, context)
-    if any(frame.f_globals.get("__name__") in _POSITIONAL for frame in callers) and word:
-        return exact(q).matcher(searcher, context)  # As in a phrase, words are as typed.
-    if word is None and top._ix is None:
+    if word is None and index_of(top) is None:
         raise HypergeoError("Run this query on a searcher from geo.searcher() or ix.searcher().")
-    attachment = word.options.attachment if word else Attachment.of(top._ix)
-    snapshot = snapshot_for(top.reader(), attachment)
+    attachment = word.options.attachment if word else Attachment.of(index_of(top))
+    snapshot = attachment.snapshot_of(top.reader())
     if not snapshot.readable:
-        if word is None:
+        if any(isinstance(leaf, Seeds) or on_the_maps(leaf) for leaf in q.leaves()):
             raise HypergeoError("The maps do not cover a writer's buffer. Commit it first.")
         return exact(q.accept(partial(_spelt_out, snapshot))).matcher(searcher, context)
     for leaf in q.leaves():
@@ -60,67 +42,79 @@ def matcher(q: Any, searcher: Any, context: Any) -> matching.Matcher:
 
     # Whoosh asks segment by segment, in order; the first one's evaluation serves the rest.
     weighting = (context and context.weighting) or top.weighting or scoring.BM25F()
-    start = top._offset_for_subsearcher(searcher) if searcher is not top else 0
-    known, key = top._field_caches.setdefault(matcher, {}), (id(q), id(weighting))
+    start = next(offset for each, offset in top.leaf_searchers() if each is searcher)
+    known, key = vars(top).setdefault("hypergeo_hits", {}), (id(q), id(weighting))
     if not start or key not in known:
-        allowed = getattr(q, "allowed", snapshot.live)  # See `HeldCollector`.
-        evaluate = partial(Evaluator(top, snapshot, weighting, allowed), q)
         if len(known) >= _EVALUATIONS_KEPT:
             known.clear()
         # The query and the weighting are kept too, so that their ids stay theirs.
-        known[key] = allowed.of(attachment.despite_damage(snapshot, evaluate)), q, weighting
+        known[key] = _evaluate(q, top, attachment, weighting), q, weighting
     hits = known[key][0]
     span = slice(*hits.docs.searchsorted([start, start + searcher.doc_count_all()]).tolist())
     return _ArrayMatcher(hits.docs[span] - start, hits.scores[span].astype(float), q, searcher)
 
 
+def _evaluate(q: Any, top: Any, attachment: Attachment, weighting: Any) -> Hits:
+    def evaluate() -> Hits:
+        snapshot = top.reader().hypergeo_snapshot
+        allowed = getattr(q, "allowed", None) or snapshot.live
+        return allowed.of(Evaluator(top, snapshot, weighting, allowed)(q))
+
+    return attachment.despite_damage(top.reader(), evaluate)
+
+
 def _spelt_out(snapshot: Snapshot, q: query.Query) -> query.Query:
-    spelt = as_stock(snapshot, q, True) if isinstance(q, Word) else q
-    # Whoosh's DisjunctionMax asks a buffer's postings for a quality that they cannot give.
-    return query.Or(spelt.subqueries) if type(spelt) is query.DisjunctionMax else spelt
+    return query.Or(spelt_out(snapshot, q)) if isinstance(q, Word) else q
 
 
-def _for_deletion(q: query.Query, schema: Any) -> query.Query:
-    """A delete never reaches past the words as typed, nor rests on anything that was learnt."""
-    for leaf in q.leaves():
-        real = on_the_maps(leaf) and leaf.field() in schema
-        added = isinstance(schema[leaf.field()], MapField) if real else on_the_maps(leaf)
-        if added or isinstance(leaf, MoreLikeThis):
-            raise HypergeoError(
-                "Deleting by similarity or by the maps is unsafe. Search, and delete by number."
-            )
-    return exact(q)
-
-
-class _ArrayMatcher(matching.ListMatcher):
+class _ArrayMatcher(matching.Matcher):
     """It claims endless quality, as Whoosh miscounts when a matcher has none to tell."""
 
     def __init__(self, docs: Ints, scores: Floats, q: query.Query, searcher: Any) -> None:
-        super().__init__(docs.data, scores.data)
         self._docs, self._scores, self._q, self._searcher = docs, scores, q, searcher
+        self._ids, self._at = docs.data, 0
 
     def copy(self) -> _ArrayMatcher:
         twin = _ArrayMatcher(self._docs, self._scores, self._q, self._searcher)
-        twin._i = self._i
+        twin._at = self._at
         return twin
 
+    def is_active(self) -> bool:
+        return self._at < len(self._ids)
+
+    def reset(self) -> None:
+        self._at = 0
+        self.__dict__.pop("_typed", None)
+
+    def replace(self, minquality: float = 0) -> matching.Matcher:
+        return self if self.is_active() else matching.NullMatcher()
+
+    def id(self) -> int:
+        return self._ids[self._at]
+
+    def all_ids(self) -> Iterator[int]:
+        return iter(self._ids)
+
+    def score(self) -> float:
+        return self._scores.item(self._at)
+
+    weight = score
+
     def next(self) -> bool:
-        self._i: int = self._i + 1
+        self._at += 1
         return True  # Invites a collector of the top few to skip again.
 
     def skip_to(self, id: int) -> None:
-        self._i = bisect_left(self._ids, id, self._i)
+        self._at = bisect_left(self._ids, id, self._at)
 
     def skip_to_quality(self, minquality: float) -> int:
         if minquality <= 0 or not self.is_active() or self.score() > minquality:
             return 0
-        better = self._scores[self._i :] > minquality
-        skipped = int(better.argmax()) or len(better)
-        self._i += skipped
+        # It stops on its last document at the latest: ANDNOT asks for the id without looking.
+        better = self._scores[self._at :] > minquality
+        skipped = int(better.argmax()) or len(better) - 1
+        self._at += skipped
         return skipped
-
-    def supports(self, astype: str) -> bool:
-        return False
 
     def supports_block_quality(self) -> bool:
         return True
@@ -130,17 +124,38 @@ class _ArrayMatcher(matching.ListMatcher):
 
     max_quality = block_quality
 
-    def term_matchers(self) -> Iterator[_Follower]:
+    def supports(self, astype: str) -> bool:
+        return astype == "positions"
+
+    def spans(self) -> list[query.Span]:
+        """A span query gets the words as typed, as a phrase does."""
+        doc, first = self.id(), "_typed" not in self.__dict__
+        typed = self._typed
+        if first:  # From here on, pass over the documents that only a relative matches.
+            own = [*exact(self._q).matcher(self._searcher, self._searcher.context()).all_ids()]
+            kept = np.isin(self._docs, own) | (self._docs <= doc)
+            self._docs, self._scores = self._docs[kept], self._scores[kept]
+            self._ids = self._docs.data
+        if typed.is_active() and typed.id() < doc:
+            typed.skip_to(doc)
+        # Whoosh cannot do without a span. This one is neither near another, nor before or after.
+        return typed.spans() if typed.is_active() and typed.id() == doc else [query.Span(-1, 2**31)]
+
+    @cached_property
+    def _typed(self) -> matching.Matcher:
+        return exact(self._q).matcher(self._searcher, self._searcher.context(needs_current=True))
+
+    def term_matchers(self) -> Iterator[_TermFollower]:
         reader = self._searcher.reader()
         snapshot = self._searcher.get_parent().reader().hypergeo_snapshot
         own = [index for index, leaf in enumerate(snapshot.leaves) if leaf.reader is reader]
-        for term in chain(*typed_and_related(snapshot, self._q)):
+        for term in chain(*typed_and_related(snapshot, self._q, getattr(self._q, "allowed", None))):
             for docs in occurrences(snapshot, term, own):
-                yield _Follower(self, {*(docs - snapshot.leaves[own[0]].start).tolist()}, term)
+                yield _TermFollower(self, {*(docs - snapshot.leaves[own[0]].start).tolist()}, term)
 
 
-class _Follower:
-    """A term, which is active on those of its leader's documents that have it."""
+class _TermFollower:
+    """Tells `terms=True` whether the document that a matcher has reached has one term."""
 
     def __init__(self, leader: _ArrayMatcher, docs: set[int], term: Term) -> None:
         self._leader, self._docs = leader, docs

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextvars import ContextVar
 from functools import partial
 from typing import Any
 
@@ -9,13 +10,16 @@ from whoosh import qparser, query
 from whoosh.qparser import plugins, syntax
 
 from hypergeo_whoosh.adapter import limits
-from hypergeo_whoosh.adapter.index.fields import analyze
-from hypergeo_whoosh.adapter.index.map_fields import CATEGORY, NODE
-from hypergeo_whoosh.adapter.query.queries import Expanded, Options, Word
+from hypergeo_whoosh.adapter.query.queries import Expanded
+from hypergeo_whoosh.adapter.query.tree import Options, Word
+from hypergeo_whoosh.analysis import HypergeoAnalyzer
+from hypergeo_whoosh.core.model.nodes import CATEGORY, NODE
 
 _PLAIN = re.compile(r"[\w\s]+")
 _WORD = re.compile(r"\S+")
 _REMEMBERED_WORDS = 20_000
+# Whoosh shows a plugin the text only while it tags, and threads may share a parser.
+_TEXT = ContextVar("text", default="")
 _STOCK = {type(plugin) for plugin in qparser.QueryParser("", None).plugins} | {
     plugins.FuzzyTermPlugin,
     plugins.GtLtPlugin,
@@ -32,14 +36,18 @@ class ExpansionPlugin(plugins.Plugin):
         return [(self, -1000)]
 
     def filters(self, parser: qparser.QueryParser) -> list[tuple[Any, int]]:
-        # Before Whoosh drops unknown fields, and after it has built the tree of operators.
-        return [(_name_map_fields, 90), (self._mark_words, 700)]
+        return [
+            (_name_map_fields, 90),  # Before Whoosh drops unknown fields.
+            (_note_named_words, 105),  # Before MultifieldPlugin gives the other words fields too.
+            (self._mark_words, 700),  # After the tree of operators is built.
+        ]
 
     def match(self, parser: qparser.QueryParser, text: str, pos: int) -> syntax.SyntaxNode | None:
         """Check the limits, and take a query of nothing but plain words in one step."""
         if pos:
             return None
         limits.check_text(text, limits.QUERY_CHARACTERS, "query")
+        _TEXT.set(text)
         if not (self.options.strength and _PLAIN.fullmatch(text)):
             limits.check_brackets(text)
             return None
@@ -55,10 +63,47 @@ class ExpansionPlugin(plugins.Plugin):
             return _Root([group[0]])
         expandable = self.options.strength and parser.termclass is query.Term
         fields = _default_fields(parser) if expandable else {}
-        for node in _expandable(group, 0, True):
-            if (node.fieldname or parser.fieldname) in fields and node.qclass is None:
+        nodes = [node for node in _expandable(group, 0, True) if node.qclass is None]
+        nodes = [node for node in nodes if not hasattr(node, "named")]
+        if _are_all_stopped(parser, nodes) and len(nodes) == len([*_leaves(group)]):
+            for node in nodes:
+                node.removestops = False
+        for node in nodes:
+            if (node.fieldname or parser.fieldname) in fields:
                 node.qclass = partial(Word, self.options, node.text)
         return _Root([group])
+
+
+def _leaves(node: Any) -> Iterator[Any]:
+    if isinstance(node, _Once):
+        yield from _leaves(node.node)
+    elif isinstance(node, syntax.GroupNode):
+        for child in node:
+            yield from _leaves(child)
+    else:
+        yield node
+
+
+def _note_named_words(parser: qparser.QueryParser, group: Any) -> Any:
+    """A word with a field name stays as typed."""
+    for node in _leaves(group):
+        if type(node) is syntax.WordNode and node.fieldname:
+            node.named = True
+    return group
+
+
+def _are_all_stopped(parser: qparser.QueryParser, nodes: list[syntax.WordNode]) -> bool:
+    """Tell whether only stop words were typed, which an index may have all the same."""
+    for node in nodes:
+        name = node.fieldname or parser.fieldname
+        field = parser.schema[name] if parser.schema and name in parser.schema else None
+        if not (field and isinstance(field.analyzer, HypergeoAnalyzer)) or _terms(field, node.text):
+            return False
+    return True
+
+
+def _terms(field: Any, typed: str) -> list[str]:
+    return list(field.process_text(typed, mode="query", tokenize=True, removestops=True))
 
 
 def _default_fields(parser: qparser.QueryParser) -> dict[str, float]:
@@ -109,7 +154,11 @@ def _name_map_fields(parser: qparser.QueryParser, group: Any) -> Any:
 class _Root(syntax.GroupNode):
     def query(self, parser: qparser.QueryParser) -> Any:
         q = self[0].query(parser)
-        return q if not q or isinstance(q, Expanded) else Expanded(q)
+        if not q:
+            return q
+        root = q if isinstance(q, Expanded) else Expanded(q)
+        root.typed = _TEXT.get()
+        return root
 
 
 class _Parsed(syntax.SyntaxNode):
@@ -195,7 +244,7 @@ class _Shortcut:
     def _analyze(self, typed: str) -> list[tuple[str, str, float]] | None:
         terms = []
         for name, field, boost in self.fields:
-            texts = analyze(field, typed)
+            texts = _terms(field, typed)
             if len(texts) > 1:
                 return None
             terms += [(name, text, boost) for text in texts]

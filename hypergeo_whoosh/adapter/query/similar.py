@@ -3,79 +3,96 @@
 import math
 from collections import Counter
 from collections.abc import Callable
-from itertools import chain, repeat
+from itertools import chain, islice, repeat
 
 import numpy as np
 from whoosh import query
 
 from hypergeo_whoosh.adapter.index.fields import analyze, check_fields
-from hypergeo_whoosh.adapter.index.segments import Leaf
 from hypergeo_whoosh.adapter.index.snapshot import Snapshot
 from hypergeo_whoosh.adapter.internals.postings import read_field, read_terms
-from hypergeo_whoosh.adapter.query.queries import MoreLikeThis
+from hypergeo_whoosh.adapter.query.tree import Seeds
 from hypergeo_whoosh.core.arrays import Floats, Ints
 from hypergeo_whoosh.core.model.sketches import Probe, sketch
-from hypergeo_whoosh.core.ranking.hits import Allowed, Hits, Ranking
+from hypergeo_whoosh.core.ranking.allowed import Allowed
+from hypergeo_whoosh.core.ranking.hits import Hits, Ranked
 from hypergeo_whoosh.core.ranking.routing import most_similar
 from hypergeo_whoosh.core.text.passages import emphasis
 from hypergeo_whoosh.errors import HypergeoError
 
 _KEY_TERMS = 25  # As in Lucene; Whoosh's five miss the topic.
 _SMALL_SEGMENT = 5000
-# The postings that a search may read to find an unplaced seed's words, and what else they cost.
-_POSTINGS, _LOOK_UP, _BLOCK = 900_000, 25, 128
+_NARROW = (
+    " among those that the filter and mask allow. If the user may see the seed all the same, "
+    "pass any_seed=True."
+)
 
 
-def through_the_map(snapshot: Snapshot, q: MoreLikeThis, allowed: Allowed) -> Hits | None:
-    """Return the most similar documents, or None if the map cannot tell."""
+def through_the_map(snapshot: Snapshot, q: Seeds, visible: Allowed, wanted: Allowed) -> Hits | None:
+    """Return the most similar of the `wanted` documents, or None if the map cannot tell.
+
+    The seeds and their words must be `visible`, or the answer would tell what a hidden one says.
+    """
     for docnum in q.excluded:
-        check_docnum(snapshot, docnum)
+        checked = not q.any_seed and (q.docnums or docnum in q.unlike)
+        check_docnum(snapshot, docnum, visible if checked else snapshot.live)
     names, thesauri = q.fields or snapshot.fields, snapshot.thesauri
-    if not (thesauri and thesauri.keys() >= set(names) and snapshot.collection.complete):
+    if snapshot.outgrown or not (thesauri and thesauri.keys() >= set(names)):
         return None
-    probe = _probe(snapshot, q, names)
+    probe = _probe(snapshot, q, names, visible)
     if not np.count_nonzero(probe.vector):
         return None
-    return most_similar(snapshot.collection, probe, allowed, q.excluded, q.top or snapshot.size)
+    return most_similar(snapshot.collection, probe, wanted, q.excluded, q.top)
 
 
 def by_words(
-    snapshot: Snapshot, q: MoreLikeThis, allowed: Allowed, evaluate: Callable[[query.Query], Hits]
+    snapshot: Snapshot, q: Seeds, allowed: Allowed, evaluate: Callable[[query.Query], Hits]
 ) -> Hits:
     """Return the documents that best match the seeds' key terms."""
     names = q.fields or snapshot.fields
     check_fields(names, snapshot.schema)
     terms = [term for name in names for term in _key_terms(snapshot, q, name)]
-    hits = evaluate(query.Or(sorted(terms, key=lambda term: -term.boost)[:_KEY_TERMS]))
-    return Ranking(*allowed.without(np.array([*q.excluded], int)).top(hits, q.top))
+    terms.sort(key=lambda term: -term.boost)
+    # A term that only hidden documents have must not take the place of another.
+    shown = (term for term in terms if allowed.everything or allowed.any(evaluate(term).docs))
+    hits = evaluate(query.Or(list(islice(shown, _KEY_TERMS))))
+    return Ranked(*allowed.without(np.array([*q.excluded], int)).top(hits, q.top))
 
 
-def check_docnum(snapshot: Snapshot, docnum: int) -> None:
-    if not 0 <= docnum < snapshot.size or snapshot.reader.is_deleted(docnum):
-        raise HypergeoError(f"There is no document {docnum}. Take its number from this searcher.")
+def check_docnum(snapshot: Snapshot, docnum: int, allowed: Allowed) -> None:
+    if not (0 <= docnum < snapshot.size and (allowed.everything or allowed(np.array([docnum]))[0])):
+        raise HypergeoError(
+            f"There is no document {docnum}"
+            + (". Take its number from this searcher." if allowed is snapshot.live else _NARROW)
+        )
 
 
 def text_contents(
-    snapshot: Snapshot, text: str, fields: list[int] | None = None
+    snapshot: Snapshot, text: str, allowed: Allowed, fields: list[int] | None = None
 ) -> tuple[Ints, Floats]:
-    """Return a text's (words, weights), as if it were indexed in the longest of some fields."""
+    """Return a text's (words, weights), as if it were indexed in the longest of some fields.
+
+    A word that no allowed document has counts as one that the model never saw.
+    """
     model = snapshot.trained
     field = model.longest(fields)
     slots: dict[str, int] = {}
     tokens = analyze(snapshot.schema[field.name], text, "index")
     slot_of_token = np.array([slots.setdefault(token, len(slots)) for token in tokens], int)
-    words, _ = model.vocabulary.find_all([*slots], field.stemmed)
+    words = model.vocabulary.find_all([*slots], field.stemmed)
+    known = (words >= 0).nonzero()[0]
+    words[known[~snapshot.collection.shown(words[known], allowed)]] = -1
     numbers, inverse = np.unique(model.projector.number([*slots], words), return_inverse=True)
-    counts = np.bincount(inverse[slot_of_token], emphasis(np.arange(len(tokens)), model.settings))
+    counts = np.bincount(inverse[slot_of_token], emphasis(np.arange(len(tokens)), model.cutting))
     return numbers, model.projector.weigh(numbers, counts).astype(np.float32)
 
 
-def seed_words(snapshot: Snapshot, q: MoreLikeThis) -> Ints:
+def seed_words(snapshot: Snapshot, q: Seeds, allowed: Allowed) -> Ints:
     words = snapshot.collection.contents(np.array(q.docnums, int))[1]
-    return np.append(words, text_contents(snapshot, q.text or "")[0])
+    return np.append(words, text_contents(snapshot, q.text or "", allowed)[0])
 
 
-def _probe(snapshot: Snapshot, q: MoreLikeThis, names: tuple[str, ...]) -> Probe:
+def _probe(snapshot: Snapshot, q: Seeds, names: tuple[str, ...], visible: Allowed) -> Probe:
     """Return what to look for. Each seed has an equal say."""
     collection, whole = snapshot.collection, len(names) == len(snapshot.thesauri)
     if whole and len(q.docnums) == 1 and q.text is None and not q.unlike:
@@ -93,13 +110,13 @@ def _probe(snapshot: Snapshot, q: MoreLikeThis, names: tuple[str, ...]) -> Probe
             else of_words(*collection.contents(np.array([doc]), fields)[1:])
         )
 
-    texts = [] if q.text is None else [of_words(*text_contents(snapshot, q.text, fields))]
-    against = model.settings.unlike_weight * (len(q.docnums) + len(texts)) / max(1, len(q.unlike))
+    texts = [] if q.text is None else [of_words(*text_contents(snapshot, q.text, visible, fields))]
+    against = model.ranking.unlike_weight * (len(q.docnums) + len(texts)) / max(1, len(q.unlike))
     liked = zip(repeat(1.0), chain(texts, map(of_document, q.docnums)))
     return Probe.blend(chain(liked, zip(repeat(-against), map(of_document, q.unlike))))
 
 
-def _key_terms(snapshot: Snapshot, q: MoreLikeThis, fieldname: str) -> list[query.Term]:
+def _key_terms(snapshot: Snapshot, q: Seeds, fieldname: str) -> list[query.Term]:
     counts = Counter[str](analyze(snapshot.schema[fieldname], q.text or "", "index"))
     counts.update(_terms_of(snapshot, q.docnums, fieldname))
     counts.subtract(_terms_of(snapshot, q.unlike, fieldname))
@@ -124,8 +141,12 @@ def _terms_of(snapshot: Snapshot, docnums: tuple[int, ...], fieldname: str) -> C
     for leaf in snapshot.leaves:
         if not len(within := leaf.local(docs)):
             continue
-        if fieldname in snapshot.thesauri and leaf.size > _SMALL_SEGMENT:
-            terms = _likely_terms(snapshot, leaf, within, snapshot.thesauri[fieldname].field)
+        if (dictionary := snapshot.dictionaries.get(fieldname)) and leaf.size > _SMALL_SEGMENT:
+            # Going through all postings would take seconds, and the cache knows which matter.
+            cache = dictionary.caches[snapshot.leaves.index(leaf)]
+            entries = np.isin(cache.term_rows.ids, within).nonzero()[0]
+            places = np.unique(cache.term_rows.starts.searchsorted(entries, "right") - 1)
+            terms = [cache.terms[place] for place in places.tolist()]
             chunks = [read_terms(leaf.reader, fieldname, terms, within=within)]
         else:
             chunks = list(read_field(leaf.reader, fieldname, within=within))
@@ -134,18 +155,3 @@ def _terms_of(snapshot: Snapshot, docnums: tuple[int, ...], fieldname: str) -> C
             for owner, weight in zip(owners.tolist(), postings.weights.tolist(), strict=True):
                 counts[postings.terms[owner]] += math.ceil(weight)
     return counts
-
-
-def _likely_terms(snapshot: Snapshot, leaf: Leaf, docs: Ints, field: int) -> list[str]:
-    """Going through all terms would take seconds, and the model knows those that matter."""
-    model = snapshot.trained
-    vocabulary = model.vocabulary
-    if leaf.segment.placement:
-        words = np.unique(leaf.segment.placement.fields[field].contents.take(docs)[0])
-    else:
-        # The commonest words come first. Each costs a look-up, and a block for each document.
-        frequencies = model.profile[: vocabulary.mapped] * (leaf.size / model.documents)
-        costs = _LOOK_UP + np.minimum(frequencies, _BLOCK * len(docs))
-        words = np.arange(costs.cumsum().searchsorted(_POSTINGS / len(model.fields)))
-    known = words[words < len(vocabulary)].tolist()
-    return sorted(term for word in known for term in vocabulary.forms(word))

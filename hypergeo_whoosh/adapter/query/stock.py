@@ -9,10 +9,16 @@ from typing import Any
 import numpy as np
 from whoosh import query, scoring
 
-from hypergeo_whoosh.adapter.index.map_fields import MapField
 from hypergeo_whoosh.adapter.index.segments import Leaf
 from hypergeo_whoosh.adapter.index.snapshot import Snapshot
+from hypergeo_whoosh.adapter.internals.map_fields import MapField
 from hypergeo_whoosh.adapter.internals.postings import read_field, read_lexicon, read_terms
+from hypergeo_whoosh.adapter.internals.queries import (
+    fixed_prefix,
+    length_share,
+    pattern_of,
+    terms_of,
+)
 from hypergeo_whoosh.core.arrays import Floats, Ints, among
 from hypergeo_whoosh.core.model.impacts import BM25
 from hypergeo_whoosh.core.ranking.hits import NOTHING, Hits, distinct, reduce
@@ -21,6 +27,16 @@ from hypergeo_whoosh.core.text.passages import Postings
 _FEW = 400  # With no more candidates than this, skipping to them beats reading all postings.
 _PATTERNS = query.Wildcard, query.Regex
 _MULTI_TERMS = *_PATTERNS, query.Prefix, query.TermRange, query.FuzzyTerm, query.Variations
+_BY_WEIGHT_AND_LENGTH = {
+    kind.score for kind in (scoring.WeightScorer, scoring.WeightLengthScorer, scoring.TF_IDFScorer)
+}
+
+
+class _Posting:
+    """All that such a scorer asks of a matcher."""
+
+    def __init__(self, doc: int, weight: float) -> None:
+        self.id, self.weight = doc.__int__, weight.__float__
 
 
 class StockScorer:
@@ -32,7 +48,7 @@ class StockScorer:
         self.is_bm25 = kind.scorer is scoring.BM25F.scorer and kind.idf is scoring.BM25F.idf
 
     def bm25(self, fieldname: str) -> BM25:
-        return BM25(self.weighting.K1, self.weighting._field_B.get(fieldname, self.weighting.B))
+        return BM25(self.weighting.K1, length_share(self.weighting, fieldname))
 
     def hits(self, q: query.Query, within: Ints | None) -> Hits:
         kind, schema = type(q), self.snapshot.schema
@@ -41,14 +57,19 @@ class StockScorer:
                 np.arange(self.snapshot.size) if within is None else within, q.boost
             )
         fieldname = getattr(q, "fieldname", None)
-        if fieldname is not None and fieldname in schema and schema[fieldname].indexed:
+        if (
+            self.snapshot.readable
+            and fieldname
+            and fieldname in schema
+            and schema[fieldname].indexed
+        ):
             field = schema[fieldname]
             if isinstance(field, MapField):
                 if kind is query.Term:
                     return self._joined(partial(self._on_node, q))
             elif kind is query.Every:
                 return self._joined(partial(self._filled, q))
-            elif self.is_bm25 and kind is query.Term and not q.minquality:
+            elif kind is query.Term and not q.minquality:
                 return self._term(q, within)
             elif self.is_bm25 and kind is query.Phrase and q.slop == 1 and len(q.words) > 1:
                 if field.supports("positions") and not field.self_parsing():
@@ -91,9 +112,30 @@ class StockScorer:
 
         def hits_in(index: int) -> Hits:
             postings = found[index]
+            if not self.is_bm25:
+                return self._weighted(q.with_boost(1), term, postings, within, index)
             return Hits(postings.docs, self._scores(leaves[index], q.fieldname, postings, idf))
 
         return self._joined(hits_in).scaled(q.boost)
+
+    def _weighted(
+        self, q: query.Term, term: bytes, postings: Postings, within: Ints | None, index: int
+    ) -> Hits:
+        """Score a term under any weighting. Most ask only for a posting's weight and length."""
+        if not len(postings.docs):
+            return NOTHING
+        searcher, leaf = self.searcher.leaf_searchers()[index][0], self.snapshot.leaves[index]
+        scorer = self.weighting.scorer(searcher, q.fieldname, term, qf=1)
+        if type(scorer).score not in _BY_WEIGHT_AND_LENGTH:
+            return self._matched(q, within, index)
+        lengths = leaf.lengths(q.fieldname).take(postings.docs).astype(np.int64)
+        keys = lengths << 32 | postings.weights.view(np.uint32)
+        _, firsts, inverse = np.unique(keys, return_index=True, return_inverse=True)
+        examples = zip(
+            postings.docs[firsts].tolist(), postings.weights[firsts].tolist(), strict=True
+        )
+        scores = [scorer.score(_Posting(*example)) for example in examples]
+        return Hits(postings.docs, np.array(scores, float)[inverse])
 
     def _multi_term(self, q: Any, within: Ints | None) -> Hits:
         leaves, frequencies = self.snapshot.leaves, Counter[bytes]()
@@ -116,7 +158,7 @@ class StockScorer:
         return self._joined(hits_in)
 
     def _terms(self, q: Any, leaf: Leaf) -> list[bytes]:
-        if type(q) in _PATTERNS and not q._find_prefix(q.text):
+        if type(q) in _PATTERNS and not fixed_prefix(q):
             # With no prefix to seek to, Whoosh would decode the whole term dictionary each time.
             read = partial(read_lexicon, leaf.reader, q.fieldname)
             lexicon = leaf.segment.remember(("lexicon", q.fieldname), read)
@@ -125,10 +167,8 @@ class StockScorer:
             )
             needle = max(literals, key=len)
             likely = [term for term in lexicon if needle in term]
-            return [
-                term.encode() for term in filter(re.compile(q._get_pattern()).match, likely) if term
-            ]
-        return [t if isinstance(t, bytes) else t.encode() for t in q._btexts(leaf.reader) if t]
+            return [term.encode() for term in filter(pattern_of(q).match, likely) if term]
+        return [t if isinstance(t, bytes) else t.encode() for t in terms_of(q, leaf.reader) if t]
 
     def _phrase(self, q: query.Phrase, within: Ints | None) -> Hits:
         frequencies = [self.searcher.doc_frequency(q.fieldname, word) for word in q.words]

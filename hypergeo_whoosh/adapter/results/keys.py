@@ -13,12 +13,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from whoosh import columns, sorting
 
-from hypergeo_whoosh.adapter.index.map_fields import CATEGORY, NODE, MapField
 from hypergeo_whoosh.adapter.index.segments import Leaf
 from hypergeo_whoosh.adapter.index.snapshot import Snapshot
+from hypergeo_whoosh.adapter.internals.map_fields import MapField
 from hypergeo_whoosh.adapter.internals.postings import read_terms
 from hypergeo_whoosh.adapter.results.tables import stored_values
 from hypergeo_whoosh.core.arrays import Ints, among
+from hypergeo_whoosh.core.model.nodes import CATEGORY, NODE
 from hypergeo_whoosh.core.ranking.hits import Hits
 
 _TEXT_COLUMNS = columns.VarBytesColumn, columns.RefBytesColumn, columns.FixedBytesColumn

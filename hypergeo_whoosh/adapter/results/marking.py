@@ -6,10 +6,11 @@ from math import log
 from whoosh import query
 
 from hypergeo_whoosh.adapter.index.snapshot import Snapshot
-from hypergeo_whoosh.adapter.query.queries import asked_for
 from hypergeo_whoosh.adapter.query.terms import typed_and_related
+from hypergeo_whoosh.adapter.query.tree import asked_for
 from hypergeo_whoosh.adapter.results.finders import Sought, finder
 from hypergeo_whoosh.adapter.results.memories import Memory
+from hypergeo_whoosh.core.ranking.allowed import Allowed
 from hypergeo_whoosh.core.text.excerpts import (
     LENGTH,
     Mention,
@@ -31,11 +32,13 @@ _STOP_WEIGHT = 0.1
 class Marker:
     """Serves one query in one field."""
 
-    def __init__(self, snapshot: Snapshot, q: query.Query, fieldname: str) -> None:
+    def __init__(
+        self, snapshot: Snapshot, q: query.Query, fieldname: str, allowed: Allowed
+    ) -> None:
         analyzer = snapshot.schema[fieldname].analyzer
         oldest = [leaf.segment.key for leaf in snapshot.leaves[:1]]  # A rebuild may change it.
         memory = snapshot.shared.latest(f"tokens {fieldname}", oldest, lambda: Memory(analyzer))
-        self.q, self.sought = q, _sought(snapshot, q, fieldname)
+        self.q, self.sought = q, _sought(snapshot, q, fieldname, allowed)
         self._finder = finder(memory, self.sought)
         words = set(self.sought.leading.values())
         self._lone = len(words) == 1  # It can meet no other word, so its first mention will do.
@@ -82,10 +85,10 @@ class Marker:
         return Passage(text[start:end], start, end, tuple(marks))
 
 
-def _sought(snapshot: Snapshot, q: query.Query, fieldname: str) -> Sought:
+def _sought(snapshot: Snapshot, q: query.Query, fieldname: str, allowed: Allowed) -> Sought:
     typed, related = (
         [term.decode(errors="replace") for name, term in terms if name == fieldname and term]
-        for terms in typed_and_related(snapshot, q)
+        for terms in typed_and_related(snapshot, q, allowed)
     )
     forms, weights = _words(snapshot, fieldname, _in_order(typed, q))
     numbers = {term: word for word, terms in enumerate(forms) for term in terms}
@@ -122,7 +125,7 @@ def _words(
     vocabulary, weights = thesaurus.vocabulary, []
     forms: dict[int | str, list[str]] = {}
     for term in terms:
-        word, _ = vocabulary.find(term, thesaurus.stemmed)
+        word = vocabulary.find(term, thesaurus.stemmed)
         key = word if word >= 0 else term
         if key not in forms:
             # A word that is newer than the model is as rare as can be.

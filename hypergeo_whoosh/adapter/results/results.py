@@ -7,6 +7,7 @@ from typing import Any
 from whoosh import classify, query, searching, sorting
 
 from hypergeo_whoosh.adapter.internals.results import add_facet
+from hypergeo_whoosh.adapter.query.queries import like
 from hypergeo_whoosh.adapter.query.terms import record_matches
 from hypergeo_whoosh.adapter.results.arranging import collapsed, first_sorted, grouped
 from hypergeo_whoosh.adapter.results.highlighting import Highlighter
@@ -14,7 +15,8 @@ from hypergeo_whoosh.adapter.results.keys import Keys, group_keys, sort_keys
 from hypergeo_whoosh.adapter.results.marking import Marker
 from hypergeo_whoosh.adapter.results.visible import VisibleReader
 from hypergeo_whoosh.core.arrays import Ints
-from hypergeo_whoosh.core.ranking.hits import Allowed, Hits
+from hypergeo_whoosh.core.ranking.allowed import Allowed
+from hypergeo_whoosh.core.ranking.hits import Hits
 from hypergeo_whoosh.core.text.excerpts import Passage
 from hypergeo_whoosh.errors import HypergeoError
 
@@ -74,7 +76,9 @@ class Hit(searching.Hit):
         allowed = self.results.collector.allowed
         if filter is not None:
             allowed = _both(allowed, self.searcher.allowed(filter))
-        return self.searcher.more_like(self.docnum, fieldname, text, top, filter=allowed)
+        # The search has shown this hit, so `filter` need not allow it too.
+        q = like(self.docnum, fieldname, text, top, any_seed=True)
+        return self.searcher.search(q, limit=top, filter=allowed)
 
 
 class Results(searching.Results):
@@ -107,7 +111,9 @@ class Results(searching.Results):
         if marker is None or marker.q is not self.q:
             if fieldname not in self.searcher.schema:
                 raise HypergeoError(f"There is no field {fieldname!r}.")
-            marker = self._markers[fieldname] = Marker(self.searcher.snapshot, self.q, fieldname)
+            marker = self._markers[fieldname] = Marker(
+                self.searcher.snapshot, self.q, fieldname, self.collector.allowed
+            )
         return marker
 
     def query_terms(self, expand: bool = False, fieldname: str | None = None) -> set[Any]:

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from hypergeo_whoosh.adapter.index.occurrences import Term, occurrences
 from hypergeo_whoosh.adapter.index.snapshot import Snapshot
 from hypergeo_whoosh.adapter.internals.postings import read_lengths, read_terms
-from hypergeo_whoosh.adapter.query.terms import Term, occurrences
-from hypergeo_whoosh.core.ranking.hits import Allowed
+from hypergeo_whoosh.core.ranking.allowed import Allowed
 
 _AT_ONCE = 64  # Documents that a slow filter is asked about before we look at its answers.
 

@@ -7,10 +7,10 @@ from itertools import islice
 from typing import Any
 
 from hypergeo_whoosh.adapter.index.fields import analyze
+from hypergeo_whoosh.adapter.index.occurrences import occurrences
 from hypergeo_whoosh.adapter.index.snapshot import Snapshot
-from hypergeo_whoosh.adapter.query.terms import occurrences
 from hypergeo_whoosh.core.labels.names import lower_in_place
-from hypergeo_whoosh.core.ranking.hits import Allowed
+from hypergeo_whoosh.core.ranking.allowed import Allowed
 
 _WITNESSES = 5  # Documents that may be asked how they write a word, until two agree.
 _LONG = 5000  # Characters. A longer text is slow to read, and needs no second opinion.

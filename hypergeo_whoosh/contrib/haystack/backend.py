@@ -127,7 +127,7 @@ class HypergeoSearchBackend(WhooshSearchBackend):
             if docnum is None:
                 return {"results": [], "hits": 0}
             # Every slice is cut from the same list, so that none repeats or skips a document.
-            similar = hg.MoreLikeThis(docnums=[docnum], top=self.similar_limit)
+            similar = hg.MoreLikeThis(docnums=[docnum], top=self.similar_limit, any_seed=True)
             return self._answer(searcher, similar, allowed, "", **params)
 
     def _stock_slice(

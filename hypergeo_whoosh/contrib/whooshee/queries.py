@@ -83,7 +83,7 @@ class WhoosheeQuery(flask_whooshee.WhoosheeQuery):
                 )
 
             def nearest(top: int, allowed: KeyFilter | None = None) -> list[Any]:
-                hits = searcher.more_like(**seed, top=top, filter=allowed)
+                hits = searcher.more_like(**seed, top=top, filter=allowed, any_seed=True)
                 return stored_values(searcher, name, [hit.docnum for hit in hits])
 
             # Most filters leave enough of the nearest rows, and then the table need not be read.

@@ -142,5 +142,5 @@ def aptness(vocabulary: Vocabulary) -> Floats:
     text, starts = vocabulary.keys.text, vocabulary.keys.starts
     letters = np.diff(offsets(text & 0xC0 != 0x80)[starts])  # The lead bytes of UTF-8.
     digits = np.diff(offsets((text >= ord("0")) & (text <= ord("9")))[starts])
-    burstiness = np.sqrt(vocabulary.weights / vocabulary.idf)
+    burstiness = vocabulary.burstiness**0.4
     return np.minimum(letters / 4, 1) ** 2 * np.where(digits, 0.001, 1) * burstiness

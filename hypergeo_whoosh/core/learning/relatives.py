@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 import scipy
 
-from hypergeo_whoosh.core.arrays import Floats, Ints, Matrix, Rows, among, offsets
-from hypergeo_whoosh.core.settings import Settings
+from hypergeo_whoosh.core.arrays import Floats, Ints, Matrix, Rows, Sparse, among, offsets
+from hypergeo_whoosh.core.model.relatives import Relatives
+from hypergeo_whoosh.core.settings import Training
 from hypergeo_whoosh.core.text.vocabulary import Vocabulary
 
 _ROOT = 4  # Letters that two words of one root have in common, at the least.
@@ -14,8 +15,8 @@ _DERIVATIONS = 6  # Of one root, that each word is compared with on either side.
 
 
 def find_relatives(
-    vectors: Matrix, nodes: Ints, vocabulary: Vocabulary, settings: Settings
-) -> Rows:
+    vectors: Matrix, nodes: Ints, contexts: Sparse, vocabulary: Vocabulary, settings: Training
+) -> Relatives:
     """Return each word's weighted relatives. `nodes` is (words, n): its best nodes, own first."""
     count, idf = len(vectors), vocabulary.idf
     neighbours = zip(*_neighbours(vectors, nodes, settings), strict=True)
@@ -32,10 +33,10 @@ def find_relatives(
     weights *= np.minimum(1, idf[others] / idf[words]) ** settings.generality
     kept = weights >= settings.min_weight
     matrix = scipy.sparse.csr_array((weights[kept], (words[kept], others[kept])), (count, count))
-    return Rows.of(matrix, np.float32)
+    return Relatives.by_weight(Rows.of(matrix, np.float32), settings.strong_weight)
 
 
-def _neighbours(vectors: Matrix, nodes: Ints, settings: Settings) -> Iterator[tuple[Ints, ...]]:
+def _neighbours(vectors: Matrix, nodes: Ints, settings: Training) -> Iterator[tuple[Ints, ...]]:
     """Yield for each node the (words that it is among the best of, its own words, cosines)."""
     size = nodes.max() + 1
     members, member_starts = _group(nodes[:, 0], size)
@@ -61,7 +62,7 @@ def _with_kin(
     cosines: Floats,
     vectors: Matrix,
     vocabulary: Vocabulary,
-    settings: Settings,
+    settings: Training,
 ) -> tuple[Ints, Ints, Floats]:
     """Bring words of one root closer ("diagnosis", "diagnostic"), if they share a topic at all."""
     count = len(vectors)

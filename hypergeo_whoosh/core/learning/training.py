@@ -7,12 +7,15 @@ import numpy as np
 import scipy
 
 from hypergeo_whoosh.core.arrays import Matrix, Rows, Sparse, unit
-from hypergeo_whoosh.core.learning.papers import clustering, online, retrieval, stages
+from hypergeo_whoosh.core.learning.papers import clustering, online, stages
 from hypergeo_whoosh.core.learning.relatives import find_relatives
 from hypergeo_whoosh.core.learning.word_vectors import latent_vectors
-from hypergeo_whoosh.core.model.cache import Reading, joined_contents
-from hypergeo_whoosh.core.model.model import Model, Projector, TextField
-from hypergeo_whoosh.core.settings import Settings
+from hypergeo_whoosh.core.model.model import Model, TextField
+from hypergeo_whoosh.core.model.placing import Reading, joined_contents
+from hypergeo_whoosh.core.model.projector import Projector
+from hypergeo_whoosh.core.model.relatives import Relatives
+from hypergeo_whoosh.core.presets import Settings
+from hypergeo_whoosh.core.settings import Training
 from hypergeo_whoosh.core.som.lattice import Lattice
 from hypergeo_whoosh.core.som.maps import Map, train_batch
 from hypergeo_whoosh.core.text.corpus import Part
@@ -25,7 +28,7 @@ def train(
     parts: Sequence[Part],
     stemmed: dict[str, bool],
     stop_terms: Collection[str],
-    settings: Settings,
+    chosen: Settings,
     seed: int,
     report: Callable[[str], None],
     subjects: Sparse | None = None,
@@ -33,9 +36,9 @@ def train(
     """Learn a model, and return with it each part's readings, ready to be placed.
 
     `stemmed` names the fields, in the order of each part's tallies. `subjects` has a row of
-    categories for each document to learn from, if the settings select words by them.
+    subjects for each document to learn from, if the settings select words by them.
     """
-    rng = np.random.default_rng(seed)
+    settings, rng = chosen.training, np.random.default_rng(seed)
     fields = tuple(_describe(parts, index, *field) for index, field in enumerate(stemmed.items()))
     documents = sum(int(part.learnable.sum()) for part in parts)
 
@@ -55,13 +58,12 @@ def train(
     best_nodes = word_map.winners(word_vectors, settings.relative_nodes)
     categories = best_nodes[:, 0].astype(np.int32)
     if max(documents, contexts.shape[0]) < settings.min_documents:
-        relatives = Rows.of(
-            scipy.sparse.csr_array((vocabulary.mapped, vocabulary.mapped)), np.float32
-        )
+        none = scipy.sparse.csr_array((vocabulary.mapped, vocabulary.mapped))
+        relatives = Relatives.by_weight(Rows.of(none, np.float32), 1)
     elif settings.expansion == "category":
-        relatives = retrieval.category_relatives(categories)
+        relatives = stages.category_relatives(categories)
     else:
-        relatives = find_relatives(word_vectors, best_nodes, vocabulary, settings)
+        relatives = find_relatives(word_vectors, best_nodes, contexts, vocabulary, settings)
 
     report("learning the document map")
     if settings.document_vectors == "latent":
@@ -90,8 +92,10 @@ def train(
         for reading in of_part
     ]
     model = Model(
-        settings,
+        chosen.preset,
+        chosen.changes,
         seed,
+        settings.cutting,
         fields,
         projector,
         word_vectors.astype(np.float16),
@@ -139,7 +143,7 @@ def _map_documents(
     vectors: Matrix,
     documents: int,
     projector: Projector,
-    settings: Settings,
+    settings: Training,
     rng: np.random.Generator,
     report: Callable[[str], None],
 ) -> tuple[Projector, Map]:
@@ -165,7 +169,7 @@ def _train_map(
     samples: Matrix,
     nodes: float,
     trainer: str,
-    settings: Settings,
+    settings: Training,
     rng: np.random.Generator,
     report: Callable[[str], None],
 ) -> Map:

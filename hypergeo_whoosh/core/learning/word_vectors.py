@@ -4,11 +4,11 @@ import numpy as np
 import scipy
 
 from hypergeo_whoosh.core.arrays import Floats, Matrix, Sparse, unit
-from hypergeo_whoosh.core.settings import Settings
+from hypergeo_whoosh.core.settings import Training
 
 
 def latent_vectors(
-    contexts: Sparse, salience: Floats, settings: Settings, rng: np.random.Generator
+    contexts: Sparse, salience: Floats, settings: Training, rng: np.random.Generator
 ) -> Matrix:
     """Return a unit vector for each word: latent semantic analysis of (contexts, words) counts.
 

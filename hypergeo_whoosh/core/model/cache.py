@@ -1,146 +1,124 @@
-"""One segment's documents, laid on a model's frozen maps."""
+"""One segment, laid on a model: all that a search needs to know of its documents.
 
-from bisect import bisect_left
-from collections.abc import Sequence
-from dataclasses import dataclass
+Scores add up in *slots*. Each document has one, numbered as the document is, and the passages of
+long documents have the slots after those.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
 from functools import cached_property
-from itertools import pairwise
+from typing import Any
+from zlib import crc32
 
 import numpy as np
-import scipy
 
-from hypergeo_whoosh.core.arrays import Ints, Rows, Sparse, chunks, offsets, selection
-from hypergeo_whoosh.core.model.impacts import BM25, as_relatives, impacts
-from hypergeo_whoosh.core.model.model import Model, Projector, TextField
-from hypergeo_whoosh.core.model.sketches import Sketches, sketch
+from hypergeo_whoosh.core.arrays import Ints, Rows
+from hypergeo_whoosh.core.model.model import Model
+from hypergeo_whoosh.core.model.pairs import Pairs
+from hypergeo_whoosh.core.model.relatives import Grade
+from hypergeo_whoosh.core.model.sketches import Sketches
+from hypergeo_whoosh.core.text import inflections
 from hypergeo_whoosh.core.text.corpus import Tally
+from hypergeo_whoosh.core.text.lexicon import Lexicon
+from hypergeo_whoosh.core.text.spellings import Spellings
 
-_ENTRIES = 1 << 20  # Impacts computed at once.
-_DOCUMENTS = 1 << 13  # Document vectors computed at once.
+GRADES = len(Grade)
+_LAYOUT = 1  # Raise it with any change to these classes, or to how `placing` fills them.
+_MASK = (1 << 64) - 1
+
+
+def recipe(model: Model) -> dict[str, Any]:
+    """What a cache depends on, besides its model and its segment. With another, it is made anew."""
+    ranking = model.ranking
+    return {
+        "layout": _LAYOUT,
+        "inflections": inflections.RULES,
+        "cutting": asdict(model.cutting),
+        "impacts": [ranking.coverage_share, ranking.weak_coverage, ranking.min_evidence],
+        "titles": sorted(model.titles),
+    }
+
+
+def term_hash(term: str) -> int:
+    """64 bits, so that sums of them tell sets of terms apart."""
+    return (crc32(term.encode(errors="replace")) + 1) ** 3 * 0x9E3779B97F4A7C15 & _MASK
+
+
+def term_hashes(terms: Iterable[str]) -> Ints:
+    return np.fromiter(map(term_hash, terms), np.uint64)
 
 
 @dataclass(frozen=True)
-class FieldIndex:
-    """`impacts` has a row of passages for each of the sorted `keys`.
+class Titles:
+    """The documents, sorted by the sum of the hashes of their titles' distinct terms."""
 
-    A key is a word, or the vocabulary's size plus a term's number for that form alone.
-    """
+    sums: Ints
+    docs: Ints
 
-    keys: Ints
-    impacts: Rows
-    contents: Rows  # A row of weighted words for each document.
-    new_forms: tuple[str, ...] = ()  # Inflections of known words that training never saw.
+    @classmethod
+    def of(cls, tally: Tally, is_title: bool) -> Titles:
+        sums = np.zeros(tally.plain.shape[1] * is_title, np.uint64)
+        if is_title:
+            entries = tally.plain.tocoo()
+            np.add.at(sums, entries.col, term_hashes(tally.terms)[entries.row])
+        order = sums.argsort(kind="stable")
+        return cls(sums[order], order.astype(np.int32))
+
+    def find(self, terms: set[str]) -> Ints:
+        """Return the documents whose title has these terms and no other."""
+        wanted, sums = sum(map(term_hash, terms)) & _MASK, self.sums.data
+        first = bisect_left(sums, wanted)
+        return self.docs[first : bisect_right(sums, wanted, first)]
+
+
+@dataclass(frozen=True)
+class FieldCache:
+    terms: Lexicon  # Sorted.
+    term_rows: Rows  # For each term: documents, and its impact in each as a whole.
+    words: Ints  # Sorted: those that occur here, or have a relative that does.
+    word_rows: Rows  # For each of `words` and then each grade: slots and impacts.
+    pairs: Pairs  # It numbers a word by its place in `words`, and an unknown term after those.
+    titles: Titles
+    spellings: Spellings
+    sizes: Ints  # The terms in each slot.
+    contents: Rows  # For each document: its words and their weights.
+    new_forms: tuple[str, ...]  # Inflections of known words that training never saw.
 
     @cached_property
-    def _keys(self) -> memoryview:
-        return self.keys.data
+    def _words(self) -> memoryview:
+        return self.words.data
 
-    def __getitem__(self, key: int) -> tuple[Ints, Ints] | None:
-        keys = self._keys
-        row = bisect_left(keys, key)
-        return self.impacts[row] if row < len(keys) and keys[row] == key else None
+    def place_of(self, word: int) -> int:
+        """Return a word's place in `words`, or -1."""
+        words = self._words
+        place = bisect_left(words, word)
+        return place if place < len(words) and words[place] == word else -1
+
+    def docs(self, term: str) -> Ints:
+        """Return the sorted documents that have a term."""
+        place = self.terms.find(term)
+        return self.term_rows[place][0] if place >= 0 else self.term_rows.ids[:0]
+
+    def own(self, word: int) -> tuple[Ints, Ints]:
+        """Return the slots in which a word itself occurs, and its impacts there."""
+        place = self.place_of(word)
+        rows = self.word_rows
+        return rows[place * GRADES] if place >= 0 else (rows.ids[:0], rows.values[:0])
 
 
 @dataclass(frozen=True)
-class Placement:
-    fields: tuple[FieldIndex, ...]
+class Cache:
+    fields: tuple[FieldCache, ...]
+    owners: Ints  # The document of each slot that is a passage's.
     sketches: Sketches
+    digests: Ints  # Equal for documents with the same text, and 0 for those with none.
     nodes: Ints  # Each document's node on the document map.
     members: Ints  # The documents in node order,
     member_starts: Ints  # and where each node's begin.
     categories: Ints  # Each document's weightiest word category, or -1.
 
-
-@dataclass(frozen=True)
-class Reading:
-    """A tally in a vocabulary's numbers."""
-
-    tally: Tally
-    words: Ints
-    forms: Ints
-    contents: Rows
-
-    @classmethod
-    def of(cls, tally: Tally, projector: Projector, field: TextField) -> Reading:
-        words, forms = projector.vocabulary.find_all(tally.terms, field.stemmed)
-        return cls(tally, words, forms, projector.contents(tally, words))
-
-
-def joined_contents(readings: Sequence[Reading], docs: Ints, width: int) -> Sparse:
-    """Return some documents' (docs, width) contents over all fields."""
-    total = scipy.sparse.csr_array((len(docs), width), dtype=np.float32)
-    for reading in readings:
-        numbers, weights, sizes = reading.contents.take(docs)
-        total += Rows(offsets(sizes), numbers, weights).matrix(width)
-    return total
-
-
-def place(model: Model, readings: Sequence[Reading]) -> Placement:
-    docs = np.arange(len(readings[0].tally.passages.lengths))
-    blocks = [_locate(model, readings, docs[span]) for span in chunks(len(docs), _DOCUMENTS)]
-    sketches, node_blocks, category_blocks = zip(*blocks, strict=True)
-    nodes = np.concatenate(node_blocks)
-    return Placement(
-        tuple(_index(model, *pair) for pair in zip(model.fields, readings, strict=True)),
-        Sketches.stack(sketches),
-        nodes,
-        nodes.argsort(kind="stable").astype(np.int32),
-        offsets(np.bincount(nodes, minlength=len(model.document_map.lattice))),
-        np.concatenate(category_blocks),
-    )
-
-
-def _locate(model: Model, readings: Sequence[Reading], docs: Ints) -> tuple[Sketches, Ints, Ints]:
-    contents = joined_contents(readings, docs, model.projector.width)
-    mapped, entries = contents[:, : model.vocabulary.mapped], contents.tocoo()
-    vectors = model.projector.vectors(mapped)
-    histograms = mapped @ selection(model.categories, len(model.word_map.lattice))
-    return (
-        sketch(vectors, entries.row, entries.col, entries.data),
-        model.document_map.winners(vectors)[:, 0].astype(np.int32),
-        _heaviest(histograms),
-    )
-
-
-def _heaviest(matrix: Sparse) -> Ints:
-    """Each row's column of the largest value, or -1; scipy's `argmax` loops in Python."""
-    columns = np.full(matrix.shape[0], -1, np.int32)
-    sizes = np.diff(matrix.indptr)
-    if matrix.nnz:
-        peaks = np.maximum.reduceat(matrix.data, matrix.indptr[:-1][sizes > 0])
-        tied = np.where(matrix.data == peaks.repeat(sizes[sizes > 0]), matrix.indices, -1)
-        columns[sizes > 0] = np.maximum.reduceat(tied, matrix.indptr[:-1][sizes > 0])
-    return columns
-
-
-def _index(model: Model, field: TextField, reading: Reading) -> FieldIndex:
-    keys, mix = _mix(model, reading)
-    frequencies = reading.tally.matrix.astype(np.complex64)
-    damping = BM25().damping(reading.tally.passages.sizes, field.passage_size)
-    work = offsets(np.diff(frequencies.indptr)[mix.indices])[mix.indptr]
-    cuts = work[:-1].searchsorted(np.arange(_ENTRIES, work[-1], _ENTRIES))
-    spans = pairwise([0, *cuts.tolist(), len(keys)])
-    blocks = [impacts(mix[start:end], frequencies, damping, model.settings) for start, end in spans]
-    terms, find = reading.tally.terms, model.vocabulary.terms.find
-    lone = ((reading.words >= 0) & (reading.forms < 0)).nonzero()[0].tolist()
-    new_forms = tuple(terms[index] for index in lone if find(terms[index]) < 0)
-    return FieldIndex(keys, Rows.stack(blocks), reading.contents, new_forms)
-
-
-def _mix(model: Model, reading: Reading) -> tuple[Ints, Sparse]:
-    """Return the keys that occur in a segment, and what each of its terms counts for them."""
-    words, forms, mapped = reading.words, reading.forms, model.vocabulary.mapped
-    known, inflected = (words >= 0).nonzero()[0], (forms >= 0).nonzero()[0]
-    terms_of_words = selection(np.where(words < mapped, words, -1), mapped).T
-    related = (model.relatives.matrix(mapped) @ terms_of_words).tocoo()
-    keys, rows = np.unique(
-        np.concatenate([words[known], len(model.vocabulary) + forms[inflected], related.row]),
-        return_inverse=True,
-    )
-    columns = np.concatenate([known, inflected, related.col]).astype(np.int32)
-    own = np.ones(len(known) + len(inflected), np.complex64)
-    values = np.concatenate([own, as_relatives(related.data, model.settings)])
-    mix = scipy.sparse.csr_array(
-        (values, (rows.astype(np.int32), columns)), (len(keys), len(words))
-    )
-    return keys.astype(np.int32), mix
+    @cached_property
+    def slot_docs(self) -> Ints:
+        """Each slot's document."""
+        return np.concatenate([np.arange(len(self.nodes), dtype=np.int32), self.owners])

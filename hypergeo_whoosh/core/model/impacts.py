@@ -1,51 +1,71 @@
-"""What a word scores in a passage, its relatives included, packed into sixteen bits.
+"""What a word scores in a passage, from 0 to 1, kept in one byte.
 
-An impact's size is BM25's saturation of a soft term frequency, with a share for being there at
-all. It is negative where only relatives occur, and odd where the word or a strong relative does.
+An impact is BM25's saturation of a term frequency, plus a share for being there at all.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from hypergeo_whoosh.core.arrays import Floats, Rows, Sparse
-from hypergeo_whoosh.core.settings import Settings
+from hypergeo_whoosh.core.arrays import Floats, Ints, run_starts
+from hypergeo_whoosh.core.model.relatives import Grade
+from hypergeo_whoosh.core.settings import Ranking
 
-SCALE = 32_000
-_TRACE = 1e-20  # Marks a strong relative, yet is far below any real frequency.
+FULL = 255  # The impact that stands for 1.
 
 
-@dataclass(frozen=True)
-class BM25:
+class BM25(NamedTuple):
     k1: float = 1.2
     b: float = 0.75
 
     def damping(self, lengths: Floats, mean: float) -> Floats:
+        """The frequency at which a term earns half of what it can, in texts of these lengths."""
         return self.k1 * (1 - self.b + self.b * lengths / (mean or 1))
 
 
-def as_relatives(weights: Floats, settings: Settings) -> Floats:
-    """Return the entries of a mix for relatives of these weights. A word's own terms have 1.
+class Evidence(NamedTuple):
+    """Weighted frequencies at some places, and the grade of the word that each comes from."""
 
-    The parts of a complex number let one sparse product sum the word and its relatives apart.
-    """
-    return (_TRACE * (weights >= settings.strong_weight) + 1j * weights).astype(np.complex64)
+    places: Ints
+    frequencies: Floats
+    grades: Ints
+
+    @classmethod
+    def of(cls, places: Ints, frequencies: Floats, grade: Grade) -> Evidence:
+        return cls(places, frequencies, np.full(len(places), grade, np.uint8))
 
 
-def impacts(mix: Sparse, frequencies: Sparse, damping: Floats, settings: Settings) -> Rows:
-    """Score (words, terms) @ (terms, passages) frequencies; `damping` is by passage."""
-    matrix = mix @ frequencies
-    matrix.data[(matrix.data.real == 0) & (matrix.data.imag < settings.min_evidence)] = 0
-    matrix.eliminate_zeros()
-    matrix.sort_indices()  # Searches merge sorted runs several times faster.
-    own, related = matrix.data.real, matrix.data.imag
-    present = own > 1e-10
+def soften(parts: list[Evidence]) -> Evidence:
+    """Give each place one soft frequency, and the best grade among the words that occur there."""
+    places, frequencies, grades = map(np.concatenate, zip(*parts, strict=True))
+    order = places.argsort(kind="stable")
+    places, frequencies, grades = places[order], frequencies[order], grades[order]
+    firsts = run_starts(places)
+    own = np.add.reduceat(frequencies * (grades == 0), firsts)
+    related = np.add.reduceat(frequencies * (grades > 0), firsts)
     # Relatives alone never count as much as one real occurrence.
-    ceiling = present + np.float32(1)
+    ceiling = (own > 0) + np.float32(1)
     soft = own + ceiling * related / (related + ceiling)
-    saturation = soft / (soft + damping.take(matrix.indices))
-    coverage = np.where(own > 0, 1, np.float32(settings.weak_coverage))
-    scores = (1 - settings.coverage_share) * saturation + settings.coverage_share * coverage
-    packed = 2 * (scores * (SCALE / 2)).astype(np.int16) + 2 + (own > 0)
-    matrix.data = np.where(present, packed, -packed)
-    return Rows.of(matrix, np.int16)
+    return Evidence(places[firsts], soft, np.minimum.reduceat(grades, firsts))
+
+
+def coverage(grades: Ints | Grade, ranking: Ranking) -> Floats:
+    """What a passage earns for having a word of each grade at all."""
+    weak = np.float32(ranking.weak_coverage)
+    return ranking.coverage_share * np.where(grades <= Grade.STAND_IN, 1, weak)
+
+
+def impacts(
+    frequencies: Floats, damping: Floats, floor: Floats | float = 0, share: float = 1
+) -> Ints:
+    """Return `floor` plus a `share` of the saturation. An occurrence never scores nothing."""
+    scores = floor + share * frequencies / (frequencies + damping)
+    return np.maximum(1, np.rint(scores * FULL)).astype(np.uint8)
+
+
+def frequencies(
+    stored: Ints, damping: Floats, floor: Floats | float = 0, share: float = 1
+) -> Floats:
+    """Undo `impacts`, so that a cached word can be scored anew without its postings."""
+    saturation = np.clip((stored / np.float32(FULL) - floor) / max(share, 1e-6), 1e-4, 0.999)
+    return damping * saturation / (1 - saturation)

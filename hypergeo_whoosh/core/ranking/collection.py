@@ -1,33 +1,40 @@
-"""The placements of all segments, addressed by the index's own document numbers."""
+"""The caches of all segments, addressed by the index's own document numbers."""
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 
-from hypergeo_whoosh.core.arrays import Floats, Ints, Matrix, offsets
-from hypergeo_whoosh.core.model.cache import Placement
+from hypergeo_whoosh.core.arrays import Bools, Floats, Ints, Matrix
+from hypergeo_whoosh.core.model.cache import GRADES, Cache
 from hypergeo_whoosh.core.model.model import Model
 from hypergeo_whoosh.core.model.sketches import KEY_WORDS, ONE, Probe
+from hypergeo_whoosh.core.ranking.allowed import Allowed
+from hypergeo_whoosh.core.ranking.slots import Slots
+
+# With this many times the documents that it learnt from, a model misleads more than it helps.
+_OUTGROWN = 8
+
+
+def is_outgrown(model: Model, documents: int) -> bool:
+    return documents >= _OUTGROWN * model.documents
 
 
 class Collection:
-    """A segment that is not placed yet has None. Its documents have no node and no vector."""
+    """An `outgrown` one is ranked by its own counts alone, with nothing that was learnt."""
 
-    def __init__(
-        self, model: Model, placements: Sequence[Placement | None], sizes: Sequence[int]
-    ) -> None:
-        self.model, self.placements = model, placements
-        self.starts = offsets(np.array(sizes, np.int64)).tolist()
-        self.size: int = self.starts[-1]
-        self.placed = [(p, s) for p, s in zip(placements, self.starts, strict=False) if p]
-        self.complete = len(self.placed) == len(placements)
-        self._only = placements[0] if len(placements) == 1 else None
+    def __init__(self, model: Model, caches: Sequence[Cache], outgrown: bool) -> None:
+        self.model, self.caches, self.outgrown = model, caches, outgrown
+        self.starts = [0, *accumulate(len(cache.nodes) for cache in caches)]
+        self.size = self.starts[-1]
+        self.slots = Slots(model, caches, self.starts)
+        self._only = caches[0] if len(caches) == 1 else None
 
     @cached_property
     def nodes(self) -> Ints:
-        """Each document's node on the document map, or -1."""
+        """Each document's node on the document map."""
         return self._column("nodes")
 
     @cached_property
@@ -36,23 +43,52 @@ class Collection:
         return self._column("categories")
 
     @cached_property
+    def digests(self) -> Ints:
+        """Equal for documents with the same text, and 0 for those with none."""
+        return self._column("digests")
+
+    @cached_property
     def _node_bounds(self) -> list[list[int]]:
-        return [placement.member_starts.tolist() for placement, _ in self.placed]
+        return [cache.member_starts.tolist() for cache in self.caches]
 
     def members(self, nodes: Ints) -> Ints:
         """Return the documents on some nodes, deleted ones too."""
         found, numbers = [], nodes.tolist()
-        for (placement, start), bounds in zip(self.placed, self._node_bounds):  # noqa: B905
-            members = placement.members
+        for cache, start, bounds in zip(self.caches, self.starts, self._node_bounds):  # noqa: B905
+            members = cache.members
             runs = [members[bounds[node] : bounds[node + 1]] for node in numbers]
             docs = np.concatenate(runs or [members[:0]], dtype=np.intp)
             found.append(docs + start if start else docs)
         return found[0] if len(found) == 1 else np.concatenate([np.zeros(0, np.intp), *found])
 
+    def shows(self, word: int, allowed: Allowed) -> bool:
+        """Tell whether an allowed document has a word. If none has, it must pass for unknown."""
+        for cache, start in zip(self.caches, self.starts):  # noqa: B905
+            for field in cache.fields:
+                slots = field.own(word)[0]
+                if len(slots) and allowed.any(slots, cache.slot_docs, start):
+                    return True
+        return False
+
+    def shown(self, words: Ints, allowed: Allowed) -> Bools:
+        """As `shows`, for many words."""
+        shown = self._present[words]
+        if not allowed.everything:
+            shown[shown] = [self.shows(word, allowed) for word in words[shown].tolist()]
+        return shown
+
+    @cached_property
+    def _present(self) -> Bools:
+        present = np.zeros(len(self.model.vocabulary), bool)
+        for field in (field for cache in self.caches for field in cache.fields):
+            starts = field.word_rows.starts
+            present[field.words[starts[1::GRADES] > starts[:-1:GRADES]]] = True
+        return present
+
     def probe(self, doc: int) -> Probe:
-        """Return a document as something to look for. All segments must be placed."""
-        placement, start = self.placed[bisect_right(self.starts, doc) - 1]
-        return Probe.of(placement.sketches, doc - start)
+        """Return a document as something to look for."""
+        index = bisect_right(self.starts, doc) - 1
+        return Probe.of(self.caches[index].sketches, doc - self.starts[index])
 
     def vectors(self, docs: Ints) -> Matrix:
         """Return the documents' vectors, of length `ONE`."""
@@ -71,9 +107,9 @@ class Collection:
         """Return the documents' words as (index into `docs`, word, weight) columns."""
         found = [(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0, np.float32))]
         indices = np.arange(len(docs))
-        for placement, rows, local in self._split(docs):
-            for field in range(len(placement.fields)) if fields is None else fields:
-                words, weights, sizes = placement.fields[field].contents.take(local)
+        for cache, rows, local in self._split(docs):
+            for field in range(len(cache.fields)) if fields is None else fields:
+                words, weights, sizes = cache.fields[field].contents.take(local)
                 found.append((indices[rows].repeat(sizes), words, weights))
         owners, words, weights = map(np.concatenate, zip(*found, strict=True))
         return owners, words, weights
@@ -83,24 +119,22 @@ class Collection:
             return getattr(self._only.sketches, name).take(docs, 0)
         width = len(self.model.projector.centre) if name == "vectors" else KEY_WORDS
         table = np.zeros((len(docs), width), np.uint16 if name == "slots" else np.int8)
-        for placement, rows, local in self._split(docs):
-            table[rows] = getattr(placement.sketches, name).take(local, 0)
+        for cache, rows, local in self._split(docs):
+            table[rows] = getattr(cache.sketches, name).take(local, 0)
         return table
 
-    def _split(self, docs: Ints) -> Iterator[tuple[Placement, Ints | slice, Ints]]:
-        """Yield each placement, where in `docs` its documents are, and their local numbers."""
+    def _split(self, docs: Ints) -> Iterator[tuple[Cache, Ints | slice, Ints]]:
+        """Yield each cache, where in `docs` its documents are, and their local numbers."""
         if self._only:
             yield self._only, slice(None), docs
             return
         order = docs.argsort()
         cuts = docs[order].searchsorted(self.starts).tolist()
-        for index, placement in enumerate(self.placements):
-            if placement and cuts[index] < cuts[index + 1]:
+        for index, cache in enumerate(self.caches):
+            if cuts[index] < cuts[index + 1]:
                 rows = order[cuts[index] : cuts[index + 1]]
-                yield placement, rows, docs[rows] - self.starts[index]
+                yield cache, rows, docs[rows] - self.starts[index]
 
     def _column(self, name: str) -> Ints:
-        column = np.full(self.size, -1, np.int32)
-        for placement, start in self.placed:
-            column[start : start + len(placement.nodes)] = getattr(placement, name)
-        return column
+        parts = [getattr(cache, name) for cache in self.caches]
+        return parts[0] if self._only else np.concatenate(parts or [np.zeros(0, np.int32)])

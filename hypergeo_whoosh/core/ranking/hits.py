@@ -1,14 +1,15 @@
-"""Scored sets of documents, and the filter that every search is held to."""
+"""Scored sets of documents."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
-from hypergeo_whoosh.core.arrays import Bools, Floats, Ints, among, best
+from hypergeo_whoosh.core.arrays import Bools, Floats, Ints, among, best, run_starts
 
-_LANES = 64  # A dense array is searched as this many rows, whose maxima are cheap to take.
-_SPARSE = 24  # With fewer entries than documents / this, sorting beats a dense array.
+_LANES = 32  # A dense array is searched as this many rows, whose maxima are cheap to take.
+# Sorting some entries beats a dense array only with this many documents, and so many for each.
+_MANY, _SPARSE = 30_000, 24
 
 
 class Hits:
@@ -49,10 +50,17 @@ class Hits:
         """Add positive scores to these, which must not be used afterwards."""
         return union([self, other], size) if len(self) else other
 
-    def split(self, border: int) -> tuple[Hits, Hits]:
-        """Return the hits below a `padded` number, and the rest renumbered from it."""
+    def raised(self, docs: Ints, scores: Floats) -> Hits:
+        """As `plus`, but only for documents that are hits already. `docs` may have repeats."""
+        if len(self.docs):
+            places = np.minimum(self.docs.searchsorted(docs), len(self.docs) - 1)
+            np.add.at(self.scores, places, scores * (self.docs.take(places) == docs))
+        return self
+
+    def split(self, border: int) -> tuple[Hits, Ints, Floats]:
+        """Return the hits below a number, and the rest, renumbered from it, with their scores."""
         cut = self.docs.searchsorted(border)
-        return self.where(slice(cut)), Hits(self.docs[cut:] - border, self.scores[cut:])
+        return self.where(slice(cut)), self.docs[cut:] - border, self.scores[cut:]
 
 
 class _DenseHits(Hits):
@@ -79,7 +87,7 @@ class _DenseHits(Hits):
         totals = self._totals
         if count is not None and count * _LANES < len(totals):
             # At least `count` documents reach the count-th highest of the columns' maxima.
-            peaks = totals.reshape(_LANES, -1).max(axis=0)
+            peaks = totals[len(totals) % _LANES :].reshape(_LANES, -1).max(axis=0)
             peaks.partition(-count)
             if peaks[-count] > 0:
                 docs = (totals >= peaks[-count]).nonzero()[0]
@@ -90,13 +98,17 @@ class _DenseHits(Hits):
         self._totals[other.docs] += other.scores
         return _DenseHits(self._totals)
 
-    def split(self, border: int) -> tuple[Hits, Hits]:
+    def raised(self, docs: Ints, scores: Floats) -> Hits:
+        np.add.at(self._totals, docs, scores * (self._totals.take(docs) > 0))
+        return _DenseHits(self._totals)
+
+    def split(self, border: int) -> tuple[Hits, Ints, Floats]:
         rest = self._totals[border:]
         docs = (rest > 0).nonzero()[0]
-        return _DenseHits(self._totals[:border]), Hits(docs, rest.take(docs))
+        return _DenseHits(self._totals[:border]), docs, rest.take(docs)
 
 
-class Ranking(Hits):
+class Ranked(Hits):
     """Hits that are given best first, and are put in document order only if that is needed."""
 
     def __init__(self, docs: Ints, scores: Floats) -> None:
@@ -117,15 +129,11 @@ class Ranking(Hits):
 NOTHING = Hits.constant(np.zeros(0, np.int64))
 
 
-def padded(size: int) -> int:
-    return size + -size % _LANES
-
-
 def total(docs: Ints, scores: Floats, size: int) -> Hits:
     """Sum positive scores by document. `size` is the number of documents."""
-    if len(docs) * _SPARSE < size:
+    if _MANY + len(docs) * _SPARSE < size:
         return reduce(np.add, docs, scores)
-    totals = np.zeros(padded(size), scores.dtype)
+    totals = np.zeros(size, scores.dtype)
     np.add.at(totals, docs, scores)
     return _DenseHits(totals)
 
@@ -133,17 +141,9 @@ def total(docs: Ints, scores: Floats, size: int) -> Hits:
 def reduce(operation: np.ufunc, docs: Ints, scores: Floats) -> Hits:
     """Combine the scores of each document, whatever their sign."""
     order = docs.argsort(kind="stable")
-    return reduce_runs(operation, docs.take(order), scores.take(order))
-
-
-def reduce_runs(operation: np.ufunc, docs: Ints, scores: Floats) -> Hits:
-    """As `reduce`, for documents that are in order."""
-    if not len(docs):
-        return NOTHING
-    changes = np.ones(len(docs), bool)
-    np.not_equal(docs[1:], docs[:-1], out=changes[1:])
-    firsts = changes.nonzero()[0]
-    return Hits(docs.take(firsts), operation.reduceat(scores, firsts))
+    docs = docs.take(order)
+    firsts = run_starts(docs)
+    return Hits(docs.take(firsts), operation.reduceat(scores.take(order), firsts))
 
 
 def distinct(docs: Ints, size: int) -> Ints:
@@ -156,55 +156,3 @@ def union(parts: Sequence[Hits], size: int) -> Hits:
     docs = np.concatenate([part.docs for part in parts])
     scores = np.concatenate([part.scores for part in parts])
     return total(docs, scores, size) if (scores > 0).all() else reduce(np.add, docs, scores)
-
-
-class Allowed:
-    """The documents that a search may use: those of a `mask` that also pass slow `tests`.
-
-    A slow test, such as a predicate on stored fields, is asked of a document at most once, and
-    only when the answer matters.
-    """
-
-    def __init__(
-        self, size: int, mask: Bools | None = None, tests: Sequence[Callable[[int], object]] = ()
-    ) -> None:
-        self.size, self.mask, self.tests = size, mask, tests
-        self.everything = mask is None and not tests
-        self._answers = np.zeros(size if tests else 0, np.int8)
-
-    def __call__(self, docs: Ints) -> Bools:
-        kept = np.ones(len(docs), bool) if self.mask is None else self.mask.take(docs)
-        if self.tests:
-            for doc in docs[kept & (self._answers[docs] == 0)].tolist():
-                self._answers[doc] = 1 if all(test(doc) for test in self.tests) else -1
-            kept &= self._answers[docs] > 0
-        return kept
-
-    def only(self, docs: Ints) -> Allowed:
-        mask = np.zeros(self.size, bool)
-        mask[docs] = True if self.mask is None else self.mask[docs]
-        return Allowed(self.size, mask, self.tests)
-
-    def without(self, docs: Ints) -> Allowed:
-        mask = np.ones(self.size, bool) if self.mask is None else self.mask.copy()
-        mask[docs] = False
-        return Allowed(self.size, mask, self.tests)
-
-    def of(self, hits: Hits) -> Hits:
-        return hits if self.everything else hits.where(self(hits.docs))
-
-    def top(self, hits: Hits, count: int | None) -> tuple[Ints, Floats]:
-        """Return the best allowed hits, best first."""
-        if self.everything:
-            return hits.top(count)
-        if count is None:
-            return self.of(hits).top(count)
-        asked = 2 * count
-        while True:
-            docs, scores = hits.top(asked)
-            kept = self(docs)
-            if len(docs) < asked or kept.sum() >= count:
-                return docs[kept][:count], scores[kept][:count]
-            if asked == 2 * count and self.mask is not None:
-                hits = hits.where(self.mask.take(hits.docs))
-            asked *= 4

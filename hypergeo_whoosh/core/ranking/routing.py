@@ -1,14 +1,14 @@
-"""Searches that go through the document map: similar documents, and feedback for free text."""
+"""Find similar documents through the document map."""
 
 from collections.abc import Set
 
 import numpy as np
 
-from hypergeo_whoosh.core.arrays import Floats, Ints, largest, unit
-from hypergeo_whoosh.core.learning.papers.retrieval import winning_documents
+from hypergeo_whoosh.core.arrays import Floats, Ints, best, largest
 from hypergeo_whoosh.core.model.sketches import ONE, Probe
+from hypergeo_whoosh.core.ranking.allowed import Allowed
 from hypergeo_whoosh.core.ranking.collection import Collection
-from hypergeo_whoosh.core.ranking.hits import Allowed, Hits, Ranking, distinct
+from hypergeo_whoosh.core.ranking.hits import Hits, Ranked
 
 _SELECTIVE = 2000  # A filter that leaves fewer documents than this needs no map.
 _TO_UNIT = np.float32(1 / ONE)
@@ -36,47 +36,59 @@ def route(
 
 
 def most_similar(
-    collection: Collection, probe: Probe, allowed: Allowed, excluded: Set[int], count: int
+    collection: Collection, probe: Probe, allowed: Allowed, excluded: Set[int], top: int | None
 ) -> Hits:
     """Return the documents most like a probe, scored from 0 to 1.
 
-    They are chosen by topic, and ordered by topic and shared key words.
+    They are chosen by topic, and ordered by topic and shared key words. A `top` holds one copy of
+    each text.
     """
-    settings = collection.model.settings
-    kept = max(settings.reranked, 2 * count) + len(excluded)
+    count = top or collection.size
+    ranking = collection.model.ranking
+    kept = max(ranking.reranked, 2 * count) + len(excluded)
     vector = probe.vector * _TO_UNIT
-    if settings.retrieval == "ranked":
-        wanted = max(settings.routed_documents, 2 * kept)
-        docs = route(collection, vector, allowed, settings.routed_nodes, wanted)
+    if ranking.retrieval == "ranked":
+        wanted = max(ranking.routed_documents, 2 * kept)
+        docs = route(collection, vector, allowed, ranking.routed_nodes, wanted)
     else:
-        docs = winning_documents(collection, vector, allowed)
+        docs = _winning_documents(collection, vector, allowed)
     topics = collection.vectors(docs).dot(vector)
     chosen = largest(topics, kept)
-    if len(docs) > kept and topics.item(chosen[0]) > settings.same_topic * ONE:
-        chosen = (topics > settings.same_topic * ONE).nonzero()[0]
+    if len(docs) > kept and topics.item(chosen[0]) > ranking.same_topic * ONE:
+        chosen = (topics > ranking.same_topic * ONE).nonzero()[0]
     docs = docs.take(chosen)
 
-    share = settings.lexical_share
+    share = ranking.lexical_share
     shares = np.array([share / ONE**2 / 2, (1 - share) / ONE / 2])
     scores = shares.dot((collection.overlaps(docs, probe), topics.take(chosen))) + 0.5
-    order = np.lexsort((docs, -scores))[: count + len(excluded)].tolist()
-    order = np.array([slot for slot in order if docs.item(slot) not in excluded][:count], np.intp)
-    return Ranking(docs.take(order), scores.take(order))
+    order = np.lexsort((docs, -scores))
+    docs, texts, listed = docs.take(order), set[int](), list[int]()
+    digests = collection.digests.take(docs).tolist()
+    for place, doc in enumerate(docs.tolist()):
+        if doc not in excluded and not (top and digests[place] and digests[place] in texts):
+            texts.add(digests[place])
+            listed.append(place)
+            if len(listed) == count:
+                break
+    else:
+        if top and 0 < len(listed) < len(docs) - len(excluded) and len(docs) >= kept:
+            # Copies have crowded the others out, so look again without them.
+            copies = np.isin(collection.digests, [*texts - {0}])
+            copies[docs[listed]] = False
+            return most_similar(collection, probe, allowed.without(copies), excluded, top)
+    return Ranked(docs.take(listed), scores.take(order.take(listed)))
 
 
-def with_feedback(collection: Collection, hits: Hits, allowed: Allowed) -> Hits:
-    """Raise the documents on the topic of the best allowed hits, whatever words they use."""
-    settings = collection.model.settings
-    docs, scores = allowed.top(hits, settings.candidates)
-    if not (len(docs) and collection.complete and settings.feedback_weight):
-        return hits
-    leaders = slice(settings.feedback_documents)
-    trust = np.exp(settings.feedback_sharpness * (scores[leaders] / scores[0] - 1))
-    topic = unit(trust.astype(np.float32) @ collection.vectors(docs[leaders]))
+def _winning_documents(collection: Collection, vector: Floats, allowed: Allowed) -> Ints:
+    """The papers' recall: the documents of the winning node and, if set, of the nodes near it.
 
-    nearby = route(collection, topic, allowed, settings.feedback_nodes, 0)
-    docs = distinct(np.concatenate([docs, nearby]), collection.size)
-    cosines = collection.cosines(docs, topic)
-    kept = cosines > np.where(hits.has(docs), 0, settings.min_topic_cosine)
-    gains = Hits(docs[kept], cosines[kept] * (settings.feedback_weight * scores[0]))
-    return hits.plus(gains, collection.size)
+    A node with no allowed document cannot win.
+    """
+    som, ranking = collection.model.document_map, collection.model.ranking
+    radius = ranking.near_radius if ranking.retrieval == "near" else 0
+    for winner in best(som.response(vector), None):
+        if allowed(collection.members(winner[None])).any():
+            break
+    distances = np.hypot(*(som.lattice.positions - som.lattice.positions[winner]).T)
+    docs = collection.members((distances < radius + 1e-6).nonzero()[0])
+    return docs[allowed(docs)]

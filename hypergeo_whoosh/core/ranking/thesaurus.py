@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from hypergeo_whoosh.core.model.model import Model
+from hypergeo_whoosh.core.model.relatives import Grade
 from hypergeo_whoosh.core.ranking.steering import Steering
-from hypergeo_whoosh.core.text.vocabulary import family
+from hypergeo_whoosh.core.text.vocabulary import key_of
 
 
 @dataclass(frozen=True)
@@ -13,7 +14,7 @@ class Relative:
     word: int  # -1 for a pinned word that the model does not know.
     forms: list[str]  # Its terms, the commonest first.
     weight: float
-    pinned: bool = False
+    grade: Grade
 
 
 class Thesaurus:
@@ -38,22 +39,28 @@ class Thesaurus:
     def keys(self, words: Iterable[str]) -> set[str]:
         return {self._key(term) for word in words for term in self.analyze(word)}
 
+    def word(self, term: str) -> int:
+        """Return a term's word, or -1."""
+        return self.vocabulary.find(term, self.stemmed)
+
     def forms(self, term: str) -> list[str]:
         """Return the term and its other inflections."""
-        word, _ = self.vocabulary.find(term, self.stemmed)
+        word = self.word(term)
         return list(dict.fromkeys([term, *(self.vocabulary.forms(word) if word >= 0 else ())]))
 
-    def relatives(self, term: str, without: Iterable[str] = ()) -> list[Relative]:
-        """Return a term's relatives, the strongest first."""
+    def relatives(
+        self, term: str, without: Iterable[str] = (), learnt: bool = True
+    ) -> list[Relative]:
+        """Return a term's relatives, the strongest first: those pinned and, if asked, `learnt`."""
         key, found = self._key(term), {}
-        if key not in self._silenced:
+        if learnt and key not in self._silenced:
             blocked = self._blocked.get(key, ())
-            for other, word, weight in self._learnt(term):
+            for other, word, weight, grade in self._learnt(term):
                 if other not in blocked:
-                    found[other] = Relative(word, self.vocabulary.forms(word), weight)
+                    found[other] = Relative(word, self.vocabulary.forms(word), weight, grade)
         for pinned in self._pinned.get(key, ()):
-            word, _ = self.vocabulary.find(pinned, self.stemmed)
-            found[self._key(pinned)] = Relative(word, self.forms(pinned), 1.0, pinned=True)
+            word = self.word(pinned)
+            found[self._key(pinned)] = Relative(word, self.forms(pinned), 1.0, Grade.STAND_IN)
         for other in (key, *self.keys(without)):
             found.pop(other, None)
         return sorted(found.values(), key=lambda relative: -relative.weight)
@@ -65,16 +72,18 @@ class Thesaurus:
         ):
             return True
         return bool(without) and not self.keys(without).isdisjoint(
-            key for key, _, _ in self._learnt(term)
+            key for key, *_ in self._learnt(term)
         )
 
     def _key(self, term: str) -> str:
-        word, _ = self.vocabulary.find(term, self.stemmed)
-        return self.vocabulary.keys[word] if word >= 0 else family(term, self.stemmed)
+        word = self.word(term)
+        return self.vocabulary.keys[word] if word >= 0 else key_of(term, self.stemmed)
 
-    def _learnt(self, term: str) -> list[tuple[str, int, float]]:
-        word, _ = self.vocabulary.find(term, self.stemmed)
+    def _learnt(self, term: str) -> list[tuple[str, int, float, Grade]]:
+        word = self.word(term)
         if not 0 <= word < self.vocabulary.mapped:
             return []
-        words, weights = (values.tolist() for values in self.model.relatives[word])
-        return [(self.vocabulary.keys[w], w, x) for w, x in zip(words, weights, strict=True)]
+        return [
+            (self.vocabulary.keys[w], w, weight, grade)
+            for w, weight, grade in self.model.relatives.shown(word)
+        ]

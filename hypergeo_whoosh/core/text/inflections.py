@@ -7,6 +7,8 @@ leave out forms that are common words in their own right: "left", "found", "rose
 
 import re
 
+RULES = 1  # Raise it with any change to a key: models and caches record the rules that made them.
+
 
 def _table(text: str) -> dict[str, str]:
     """Read entries such as "go:went,gone"."""

@@ -7,7 +7,7 @@ import numpy as np
 import scipy
 
 from hypergeo_whoosh.core.arrays import Floats, Ints, Sparse, offsets
-from hypergeo_whoosh.core.settings import Settings
+from hypergeo_whoosh.core.settings import Cutting
 
 
 @dataclass(frozen=True)
@@ -28,10 +28,10 @@ class Postings:
     positions: Ints
 
 
-def emphasis(positions: Ints, settings: Settings) -> Floats:
+def emphasis(positions: Ints, cutting: Cutting) -> Floats:
     """What an occurrence counts for: more among a document's first words."""
-    fading = np.exp(-np.minimum(positions / np.float32(settings.lead_length), 30))
-    return 1 + settings.lead_weight * fading
+    fading = np.exp(-np.minimum(positions / np.float32(cutting.lead_length), 30))
+    return 1 + cutting.lead_weight * fading
 
 
 @dataclass(frozen=True)
@@ -40,13 +40,13 @@ class Passages:
 
     lengths: Ints  # Terms in each document.
     positional: bool  # Without positions a document cannot be cut.
-    settings: Settings
+    cutting: Cutting
 
     @cached_property
     def counts(self) -> Ints:
         """How many passages each document has; at least one."""
-        long = (self.lengths > self.settings.long_document) & self.positional
-        cuts = np.maximum(1, np.rint(self.lengths / self.settings.passage_length))
+        long = (self.lengths > self.cutting.long_document) & self.positional
+        cuts = np.maximum(1, np.rint(self.lengths / self.cutting.passage_length))
         return np.where(long, cuts, 1).astype(np.int32)
 
     @cached_property
@@ -74,7 +74,7 @@ class Passages:
         if len(postings.positions):
             counts, positions = postings.counts, postings.positions
             docs, starts = docs.repeat(counts), offsets(counts)[starts]
-            weights = (weights / counts).repeat(counts) * emphasis(positions, self.settings)
+            weights = (weights / counts).repeat(counts) * emphasis(positions, self.cutting)
         columns = self.firsts[docs]
         if self.total > len(self.counts):
             # Positions outrun the length where stop words leave gaps. Wrapping keeps passages even.

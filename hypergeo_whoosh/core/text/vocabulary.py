@@ -1,4 +1,4 @@
-"""The words of a collection. A word is a family of terms that differ only in inflection."""
+"""The words of a collection. A word is the terms that differ only in inflection."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import numpy as np
 import scipy
 
 from hypergeo_whoosh.core.arrays import Floats, Ints, Sparse, offsets, ranges, selection
-from hypergeo_whoosh.core.settings import Settings
+from hypergeo_whoosh.core.settings import Training
 from hypergeo_whoosh.core.text.corpus import Part
 from hypergeo_whoosh.core.text.inflections import stem_key, word_key
 from hypergeo_whoosh.core.text.lexicon import Lexicon
@@ -24,7 +24,7 @@ class Vocabulary:
     firsts: Ints  # Each word's first term.
     mapped: int
     idf: Floats
-    weights: Floats  # What a word is worth in a query.
+    burstiness: Floats  # How much more than by chance it repeats where it occurs; 1 is usual.
     salience: Floats  # What it says of a document's topic; zero for a stop word.
 
     def __len__(self) -> int:
@@ -34,41 +34,37 @@ class Vocabulary:
     def _views(self) -> tuple[memoryview, memoryview]:
         return self.words.data, self.firsts.data
 
-    def find(self, term: str, stemmed: bool) -> tuple[int, int]:
-        """Return a term's word and, if that has other forms, the term's number; else -1 each."""
+    def find(self, term: str, stemmed: bool) -> int:
+        """Return a term's word, or -1. An inflection that training never saw is found too."""
         number = self.terms.find(term)
-        if number < 0:
-            return self.keys.find(family(term, stemmed)), -1
-        words, firsts = self._views
-        word = words[number]
-        return word, number if firsts[word + 1] - firsts[word] > 1 else -1
+        return self._views[0][number] if number >= 0 else self.keys.find(key_of(term, stemmed))
 
-    def find_all(self, terms: Sequence[str], stemmed: bool) -> tuple[Ints, Ints]:
-        found = np.array([self.find(term, stemmed) for term in terms], np.int32).reshape(-1, 2)
-        return found[:, 0], found[:, 1]
+    def find_all(self, terms: Sequence[str], stemmed: bool) -> Ints:
+        return np.array([self.find(term, stemmed) for term in terms], np.int32)
 
     def forms(self, word: int) -> list[str]:
         firsts = self._views[1]
         return [self.terms[number] for number in range(firsts[word], firsts[word + 1])]
 
 
-def family(term: str, stemmed: bool) -> str:
+def key_of(term: str, stemmed: bool) -> str:
+    """Return the string that a term shares with its other inflections."""
     if len(term) > 50:  # A code or a sequence: it has no inflections, and seeking them is slow.
         return term
     return stem_key(term) if stemmed else word_key(term)
 
 
 def learn_vocabulary(
-    parts: Sequence[Part], stemmed: Sequence[bool], stop_terms: Collection[str], settings: Settings
+    parts: Sequence[Part], stemmed: Sequence[bool], stop_terms: Collection[str], settings: Training
 ) -> tuple[Vocabulary, Sparse]:
     """Return the vocabulary, and the (contexts, mapped words) frequencies to learn from."""
-    terms, keys, words, occurrences = _families(parts, stemmed)
+    terms, keys, words, occurrences = _words(parts, stemmed)
     word_of = dict(zip(terms, words.tolist(), strict=True))
     contexts = scipy.sparse.vstack([_contexts(part, word_of, len(keys)) for part in parts], "csr")
     count = max(1, int(np.count_nonzero(np.diff(contexts.indptr))))
     frequencies = np.bincount(contexts.indices, minlength=len(keys))
 
-    # A family is judged by its commonest term: "can" is a stop word, whatever "cans" is.
+    # A word is judged by its commonest term: "can" is a stop word, whatever "cans" is.
     by_use = (-occurrences).argsort(kind="stable")
     heads = by_use[np.unique(words[by_use], return_index=True)[1]]
     stop = np.array([terms[head] in stop_terms for head in heads.tolist()])
@@ -79,7 +75,6 @@ def learn_vocabulary(
     burst = (count * -np.expm1(-totals / count) + 3.6) / (frequencies + 3)
     burst /= np.average(burst, weights=totals * ~stop)
     idf = np.log(count / (frequencies + 1)) + 1
-    weights = idf * burst**settings.burstiness * np.where(stop, settings.stop_weight, 1)
     salience = np.log((count + 1) / (frequencies + 0.5)) * ~stop
 
     standing = np.where(stop | (totals < settings.min_occurrences), 0, frequencies)
@@ -94,15 +89,15 @@ def learn_vocabulary(
         words[term_order].astype(np.int32),
         offsets(np.bincount(words)),
         mapped,
-        *(values[order].astype(np.float32) for values in (idf, weights, salience)),
+        *(values[order].astype(np.float32) for values in (idf, burst, salience)),
     )
     return vocabulary, contexts[:, order[:mapped]]
 
 
-def _families(
+def _words(
     parts: Sequence[Part], stemmed: Sequence[bool]
 ) -> tuple[list[str], list[str], Ints, Floats]:
-    """Return the terms, the family keys, each term's family and how often it occurs."""
+    """Return the terms, the words' keys, each term's word and how often it occurs."""
     counts: dict[str, float] = {}
     stems: set[str] = set()
     for part in parts:
@@ -113,7 +108,7 @@ def _families(
             stems.update(tally.terms if is_stemmed else ())
     terms = sorted(counts)  # The model does not depend on how the index is cut into segments.
     keys: dict[str, int] = {}
-    words = [keys.setdefault(family(term, term in stems), len(keys)) for term in terms]
+    words = [keys.setdefault(key_of(term, term in stems), len(keys)) for term in terms]
     return terms, list(keys), np.array(words), np.array([counts[term] for term in terms])
 
 

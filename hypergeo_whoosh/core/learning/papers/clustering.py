@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from hypergeo_whoosh.core.arrays import Floats, Matrix, unit
-from hypergeo_whoosh.core.settings import Settings
+from hypergeo_whoosh.core.settings import Training
 from hypergeo_whoosh.core.som.lattice import Lattice
 from hypergeo_whoosh.core.som.maps import Map, train_batch
 
@@ -21,7 +21,7 @@ def compete(similarities: Floats, threshold: float) -> int | None:
     return int(active[0]) if len(active) else None
 
 
-def cluster(samples: Matrix, settings: Settings) -> Matrix:
+def cluster(samples: Matrix, settings: Training) -> Matrix:
     """Take unit vectors in turn, and return the centroids of the clusters that they form.
 
     Clusters compete by cosine. The winner must then pass by the Tanimoto coefficient, which is
@@ -32,8 +32,11 @@ def cluster(samples: Matrix, settings: Settings) -> Matrix:
     directions, sizes, count = centroids.copy(), np.zeros(len(centroids)), 0
     for sample in samples:
         cosines = directions[:count] @ sample
-        winner = compete(cosines, settings.activation_threshold)
-        if winner is None or _tanimoto(sample, centroids[winner]) < settings.acceptance_threshold:
+        winner = compete(cosines, settings.papers.activation_threshold)
+        if (
+            winner is None
+            or _tanimoto(sample, centroids[winner]) < settings.papers.acceptance_threshold
+        ):
             winner = count if count < most else int(cosines.argmax())
         count = max(count, winner + 1)
         sizes[winner] += 1

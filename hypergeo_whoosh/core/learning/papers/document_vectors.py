@@ -3,7 +3,7 @@
 import numpy as np
 
 from hypergeo_whoosh.core.arrays import Floats, Ints, Matrix, Sparse, best
-from hypergeo_whoosh.core.settings import Settings
+from hypergeo_whoosh.core.settings import Training
 from hypergeo_whoosh.core.som.lattice import Lattice
 from hypergeo_whoosh.errors import HypergeoError, LimitError
 
@@ -19,7 +19,7 @@ def histogram_projection(categories: Ints, lattice: Lattice, sigma: float) -> Ma
     return (lattice.smooth(bins, sigma) if sigma else bins).T[slots]
 
 
-def tfidf_projection(counts: Sparse, subjects: Sparse | None, settings: Settings) -> Matrix:
+def tfidf_projection(counts: Sparse, subjects: Sparse | None, settings: Training) -> Matrix:
     """Send each selected word to its own coordinate, times log(N / n) (Mehrad, eq. 1).
 
     `counts` is (documents, words), and `subjects` is (documents, categories) of zeros and ones.
@@ -27,16 +27,16 @@ def tfidf_projection(counts: Sparse, subjects: Sparse | None, settings: Settings
     present = counts.sign()
     idf = np.log(counts.shape[0] / np.maximum(1, present.sum(axis=0)))
     if subjects is None:
-        features = by_tfidf(counts, idf, settings.features)
+        features = by_tfidf(counts, idf, settings.papers.features)
     else:
         frequencies = (subjects.T @ present).tocsr()
-        if settings.feature_selection == "cf-df":
-            threshold = settings.category_threshold or max(2, subjects.shape[1] // 2 + 1)
+        if settings.papers.feature_selection == "cf-df":
+            threshold = settings.papers.category_threshold or max(2, subjects.shape[1] // 2 + 1)
             frequencies = below_category_frequency(frequencies, threshold)
-        features = by_document_frequency(frequencies, settings.features)
+        features = by_document_frequency(frequencies, settings.papers.features)
     if not len(features):
         raise HypergeoError(
-            f"No word is left by feature_selection={settings.feature_selection!r}. "
+            f"No word is left by feature_selection={settings.papers.feature_selection!r}. "
             "Raise category_threshold, or select by 'tf-idf'."
         )
     _check_size(len(idf), len(features), "features")

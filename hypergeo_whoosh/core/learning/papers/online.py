@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from hypergeo_whoosh.core.arrays import Floats, Matrix, unit
-from hypergeo_whoosh.core.settings import Settings
+from hypergeo_whoosh.core.settings import Training
 from hypergeo_whoosh.core.som.lattice import Lattice
 from hypergeo_whoosh.core.som.maps import Map
 
@@ -20,7 +20,7 @@ class OnlineMap:
     and stays there. The learning rate falls as 1 / t throughout.
     """
 
-    def __init__(self, lattice: Lattice, codebook: Matrix, steps: int, settings: Settings) -> None:
+    def __init__(self, lattice: Lattice, codebook: Matrix, steps: int, settings: Training) -> None:
         from minisom import MiniSom  # It loads unittest, which no search should wait for.
 
         self._lattice, self._steps, self._time = lattice, steps, 0
@@ -32,7 +32,7 @@ class OnlineMap:
             lattice.rows,
             codebook.shape[1],
             sigma=sigma,
-            learning_rate=settings.learning_rate,
+            learning_rate=settings.papers.learning_rate,
             decay_function=lambda rate, time, _: rate / (1 + _RATE_FALL * time / steps),
             sigma_decay_function="asymptotic_decay",
             topology=settings.lattice,
@@ -72,13 +72,13 @@ def initial_codebook(samples: Matrix, nodes: int, how: str, rng: np.random.Gener
 def train_online(
     samples: Matrix,
     lattice: Lattice,
-    settings: Settings,
+    settings: Training,
     rng: np.random.Generator,
     report: Callable[[str], None],
 ) -> Map:
     """Present the samples in random order for `epochs`, and then until steady if that is asked."""
-    size = min(len(samples), settings.epoch_samples)
-    codebook = initial_codebook(samples, len(lattice), settings.initialisation, rng)
+    size = min(len(samples), settings.papers.epoch_samples)
+    codebook = initial_codebook(samples, len(lattice), settings.papers.initialisation, rng)
     som = OnlineMap(lattice, codebook, settings.epochs * size, settings)
 
     def run_epoch() -> Map:
@@ -88,17 +88,17 @@ def train_online(
 
     for _ in range(settings.epochs):
         after = run_epoch()
-    if not settings.steady_change:
+    if not settings.papers.steady_change:
         return after
 
     watched, repeats = samples[:: len(samples) // size], 0
-    for epoch in range(settings.epochs + 1, settings.max_epochs + 1):
+    for epoch in range(settings.epochs + 1, settings.papers.max_epochs + 1):
         before, after = after, run_epoch()
         same = np.array_equal(before.winners(watched), after.winners(watched))
         repeats = repeats + 1 if same else 0
         change = np.linalg.norm(after.codebook - before.codebook, axis=1).mean()
-        if change < settings.steady_change or repeats == _REPEATS:
+        if change < settings.papers.steady_change or repeats == _REPEATS:
             report(f"steady after {epoch} epochs")
             return after
-    report(f"not steady after {max(settings.epochs, settings.max_epochs)} epochs")
+    report(f"not steady after {max(settings.epochs, settings.papers.max_epochs)} epochs")
     return after

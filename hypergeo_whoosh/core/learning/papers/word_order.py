@@ -1,18 +1,18 @@
 """Word vectors from the order of words: bigram contexts, and the word-context learning rule."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import scipy
 
 from hypergeo_whoosh.core.arrays import Floats, Ints, Matrix, Sparse, unit
-from hypergeo_whoosh.core.settings import Settings
-from hypergeo_whoosh.core.text.corpus import Part, Tally
+from hypergeo_whoosh.core.settings import Training
+from hypergeo_whoosh.core.text.corpus import Part
 from hypergeo_whoosh.core.text.vocabulary import Vocabulary
 from hypergeo_whoosh.errors import HypergeoError
 
 
-class RunningText:
+class WordOrder:
     """The mapped words to learn from, in reading order. `texts` tells which share a field value."""
 
     def __init__(self, words: Ints, texts: Ints, size: int) -> None:
@@ -21,17 +21,16 @@ class RunningText:
     @classmethod
     def of(
         cls, parts: Sequence[Part], stemmed: Sequence[bool], vocabulary: Vocabulary
-    ) -> RunningText:
+    ) -> WordOrder:
         words, texts, first = [], [], 0
         for part in parts:
             for tally, is_stemmed in zip(part.tallies, stemmed, strict=True):
                 if tally.passages.positional:
-                    found = _occurrences(tally, is_stemmed, vocabulary)
-                    docs, positions, numbers = map(np.concatenate, zip(*found, strict=True))
-                    order = np.lexsort((positions, docs))
-                    order = order[part.learnable[docs[order]]]
-                    words.append(numbers[order])
-                    texts.append(docs[order] + first)
+                    of_terms = vocabulary.find_all(tally.terms, is_stemmed)
+                    numbers, docs = np.append(of_terms, -1)[tally.text.terms], tally.text.docs()
+                    kept = (numbers >= 0) & (numbers < vocabulary.mapped) & part.learnable[docs]
+                    words.append(numbers[kept])
+                    texts.append(docs[kept] + first)
                     first += len(part.learnable)
         if not words:
             raise HypergeoError(
@@ -52,22 +51,12 @@ class RunningText:
         return np.bincount(self.words, minlength=self.size)
 
 
-def _occurrences(
-    tally: Tally, stemmed: bool, vocabulary: Vocabulary
-) -> Iterator[tuple[Ints, Ints, Ints]]:
-    for postings in tally.read():
-        words, _ = vocabulary.find_all(postings.terms, stemmed)
-        words = words.repeat(np.diff(postings.starts)).repeat(postings.counts)
-        kept = (words >= 0) & (words < vocabulary.mapped)
-        yield postings.docs.repeat(postings.counts)[kept], postings.positions[kept], words[kept]
-
-
-def preceding_contexts(text: RunningText) -> Sparse:
+def preceding_contexts(text: WordOrder) -> Sparse:
     """Return (words, words): what comes before each word (Hypergeo, eq. 3.1)."""
     return _per(text.counts()) @ text.pairs(1).T
 
 
-def surrounding_contexts(text: RunningText, epsilon: float) -> Sparse:
+def surrounding_contexts(text: WordOrder, epsilon: float) -> Sparse:
     """Return (words, 3 × words): what comes before, the word, what follows (Hypergeo, eq. 3.2)."""
     pairs = text.pairs(1)
     pairs = pairs - scipy.sparse.diags_array(pairs.diagonal())
@@ -81,7 +70,7 @@ def random_projection(contexts: Sparse, dimensions: int, rng: np.random.Generato
 
 
 def learn_contexts(
-    vectors: Matrix, text: RunningText, documents: Sparse, settings: Settings
+    vectors: Matrix, text: WordOrder, documents: Sparse, settings: Training
 ) -> Matrix:
     """Draw words towards their neighbours and their documents (Mehrad, figure 2).
 
@@ -89,7 +78,7 @@ def learn_contexts(
     """
     pull = scipy.sparse.csr_array((text.size, text.size), dtype=np.float32)
     updates = np.zeros(text.size)
-    for distance in range(1, settings.context_window + 1):
+    for distance in range(1, settings.papers.context_window + 1):
         pairs = text.pairs(distance)
         pull += (pairs + pairs.T) / distance
         updates += pairs.sum(axis=0) + pairs.sum(axis=1)
@@ -97,9 +86,9 @@ def learn_contexts(
     membership = _per(documents.sum(axis=0)) @ documents.T
 
     for _ in range(settings.epochs):
-        vectors = _attract(vectors, pull, vectors, settings.context_rate)
+        vectors = _attract(vectors, pull, vectors, settings.papers.context_rate)
         topics = unit(documents @ vectors)
-        vectors = _attract(vectors, membership, topics, settings.context_document_rate)
+        vectors = _attract(vectors, membership, topics, settings.papers.context_document_rate)
         # The figure only attracts. Without this, all words would end in one point.
         vectors = unit(vectors - vectors.sum(axis=0) / (len(vectors) + 1))
     return vectors

@@ -1,21 +1,14 @@
-"""The fields `dm_node` and `wcm`, served from a segment's placement as if they were indexed."""
+"""The fields `dm_node` and `wcm`, served from a segment's cache as if they were indexed."""
 
 import copy
 from collections.abc import Callable, Iterator
 from typing import Any
 
-import numpy as np
 from whoosh import columns, fields, formats
 from whoosh.matching import ListMatcher
 from whoosh.reading import TermInfo, TermNotFound
 
-from hypergeo_whoosh.adapter.index.segments import Leaf
-from hypergeo_whoosh.core.arrays import Ints
-from hypergeo_whoosh.core.model.cache import Placement
-from hypergeo_whoosh.core.model.model import Model
-from hypergeo_whoosh.core.ranking.hits import distinct
-
-NODE, CATEGORY = "dm_node", "wcm"
+from hypergeo_whoosh.core.model.nodes import CATEGORY, NODE, Nodes
 
 
 class MapField(fields.KEYWORD):
@@ -37,6 +30,8 @@ _FIELDS = {NODE: MapField(several=False), CATEGORY: MapField(several=True)}
 
 def with_map_fields(schema: fields.Schema) -> fields.Schema:
     """Return a copy with the two fields. Real ones of their names, as in an export, are kept."""
+    if _FIELDS.keys() <= schema._fields.keys():
+        return schema
     extended = copy.copy(schema)
     extended._fields = _FIELDS | schema._fields
     return extended
@@ -47,59 +42,11 @@ def on_the_maps(leaf: object) -> bool:
     return getattr(leaf, "fieldname", None) in _FIELDS
 
 
-class Nodes:
-    """Where the documents of a segment lie. Those of an unplaced one lie nowhere."""
-
-    def __init__(self, leaf: Leaf, model: Model | None, placement: Placement | None) -> None:
-        self.leaf, self.model, self.placement = leaf, model, placement
-
-    def docs(self, fieldname: str, text: str | bytes) -> Ints:
-        """Return the sorted documents on a node or with a word of a category, deleted ones too."""
-        model, placement = self.model, self.placement
-        if not (model and placement and text.isascii() and text.isdigit() and len(text) < 10):
-            return np.zeros(0, int)
-        if fieldname == NODE:
-            first, last = placement.member_starts.take([int(text), int(text) + 1], mode="clip")
-            return placement.members[first:last]
-        found = [np.zeros(0, int)]
-        for field, index in zip(model.fields, placement.fields, strict=True):
-            docs = self.leaf.passages(field.name, model.settings).docs
-            rows = (index[word] for word in (model.categories == int(text)).nonzero()[0].tolist())
-            found += [docs[passages[impacts > 0]] for passages, impacts in filter(None, rows)]
-        return distinct(np.concatenate(found), self.leaf.size)
-
-    def terms(self, fieldname: str) -> list[bytes]:
-        if not (self.model and self.placement):
-            return []
-        if fieldname == NODE:
-            nodes = np.diff(self.placement.member_starts).nonzero()[0]
-        else:
-            used = np.zeros(self.model.projector.width, bool)
-            for field in self.placement.fields:
-                used[field.contents.ids] = True
-            nodes = np.unique(self.model.categories[used[: len(self.model.categories)]])
-        return sorted(b"%d" % node for node in nodes.tolist())
-
-    def main(self, fieldname: str) -> Ints:
-        """Return each document's node, or its weightiest category; -1 for none."""
-        if not self.placement:
-            return np.full(self.leaf.size, -1)
-        return self.placement.nodes if fieldname == NODE else self.placement.categories
-
-    def categories(self, doc: int) -> list[int]:
-        if not (self.model and self.placement):
-            return []
-        words = np.concatenate([field.contents[doc][0] for field in self.placement.fields])
-        return sorted(
-            set(self.model.categories[words[words < len(self.model.categories)]].tolist())
-        )
-
-
 class MapColumn(columns.ColumnReader):
     """Sorts by number. A document has several categories, and sorts by its weightiest."""
 
     def __init__(self, nodes: Nodes, fieldname: str, reverse: bool) -> None:
-        self._nodes, self._fieldname, self._doccount = nodes, fieldname, nodes.leaf.size
+        self._nodes, self._fieldname, self._doccount = nodes, fieldname, nodes.size
         self._main, self._sign = nodes.main(fieldname).data, -1 if reverse else 1
 
     def __getitem__(self, doc: int) -> Any:

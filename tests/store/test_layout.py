@@ -1,26 +1,12 @@
-"""A record comes back as it was written, or not at all."""
+"""A tree comes back as it was written, or not at all."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 import pytest
 
-from hypergeo_whoosh.core.arrays import Matrix
+from hypergeo_whoosh.store.layout import read_tree, write_tree
 from hypergeo_whoosh.store.pages import PAGE
-from hypergeo_whoosh.store.records import read_record, write_record
-
-
-@dataclass(frozen=True)
-class Part:
-    name: str
-    values: Matrix
-
-
-@dataclass(frozen=True)
-class Whole:
-    parts: tuple[Part, ...]
-    weight: float
 
 
 class Refused(Exception):
@@ -34,22 +20,26 @@ def refuse(reason):
 def saved(folder, *arrays):
     path = folder / "record"
     with path.open("w+b") as file:
-        write_record(file, Whole(tuple(Part("é", array) for array in arrays), np.float32(0.5)))
+        write_tree(file, {"é": arrays, "weight": np.float32(0.5)})
     return path
 
 
+def tree_in(path, at_once=math.inf):
+    return read_tree(path, lambda _, tree: tree, refuse, at_once)
+
+
 def arrays_in(path, at_once=math.inf):
-    return [part.values for part in read_record(path, Whole, refuse, at_once).parts]
+    return tree_in(path, at_once)["é"]
 
 
 def test_arrays_come_back_equal_mapped_and_read_only(tmp_path):
     table = np.arange(5000, dtype=np.float16).reshape(-1, 4)
     arrays = [table, table.T, np.zeros((0, 3), np.int8), np.array([True]), np.arange(7)[::2]]
-    record = read_record(saved(tmp_path, *arrays), Whole, refuse)
-    assert record.weight == 0.5 and record.parts[0].name == "é"
-    for part, array in zip(record.parts, arrays, strict=True):
-        np.testing.assert_array_equal(part.values, array, strict=True)
-        assert not part.values.flags.writeable and not part.values.flags.owndata
+    tree = tree_in(saved(tmp_path, *arrays))
+    assert tree["weight"] == 0.5
+    for part, array in zip(tree["é"], arrays, strict=True):
+        np.testing.assert_array_equal(part, array, strict=True)
+        assert not part.flags.writeable and not part.flags.owndata
 
 
 def test_a_change_to_any_byte_or_to_the_length_is_refused(tmp_path):

@@ -1,0 +1,214 @@
+"""Look a term up in the caches: where it, its word and its relatives occur, and what they weigh."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from hypergeo_whoosh.core.arrays import Floats, Ints, among, offsets
+from hypergeo_whoosh.core.model.cache import GRADES, FieldCache
+from hypergeo_whoosh.core.model.impacts import (
+    BM25,
+    FULL,
+    Evidence,
+    coverage,
+    frequencies,
+    impacts,
+    soften,
+)
+from hypergeo_whoosh.core.model.relatives import Grade
+from hypergeo_whoosh.core.ranking.allowed import Allowed
+from hypergeo_whoosh.core.ranking.collection import Collection
+from hypergeo_whoosh.core.ranking.thesaurus import Relative, Thesaurus
+from hypergeo_whoosh.core.text.spellings import key_hash
+
+_USUAL = BM25()
+_REMEMBERED = 20_000
+_MADE = 5_000_000  # Slots of rows that were worked out, and not merely found, which are kept.
+
+
+class Row(NamedTuple):
+    """A word's slots and impacts in one segment. Grade g has `bounds[g]:bounds[g + 1]` of them."""
+
+    slots: Ints
+    impacts: Ints
+    bounds: list[int]
+    segment: int
+
+
+class Entry(NamedTuple):
+    """What one term finds in one field."""
+
+    word: int  # -1 if the model does not know it.
+    held: bool  # Whether any document has the word in this field.
+    stop: bool
+    weight: float  # Of `rows`.
+    rows: list[Row]
+    idf: float  # Of the term itself, as Whoosh has it.
+    exact: list[tuple[Ints, Ints, int]]  # The term's (documents, impacts, segment).
+    numbers: list[int]  # For each segment: the term's number among its pairs, or -1.
+    # If strangers share its stem: for each segment, its written forms and the hashes of their keys.
+    spelt: list[tuple[int, Ints, Ints]]
+
+
+class Dictionary:
+    """One field of a collection, as steered."""
+
+    def __init__(self, collection: Collection, thesaurus: Thesaurus) -> None:
+        self.collection, self.thesaurus, self.model = collection, thesaurus, collection.model
+        self.field = self.model.fields[thesaurus.field]
+        self.is_title = thesaurus.field in self.model.titles
+        self.caches = [cache.fields[thesaurus.field] for cache in collection.caches]
+        self._entries: dict[object, Entry] = {}
+        self._made = 0
+
+    def entry(
+        self, term: str, allowed: Allowed, without: tuple[str, ...] = (), bm25: BM25 = _USUAL
+    ) -> Entry:
+        """A word that no allowed document has is looked up as one that nobody has ever written."""
+        entry = self._remembered(term, without, bm25, True)
+        if (entry.held and allowed.everything) or self.shows(entry, allowed):
+            return entry
+        return self._remembered(term, without, bm25, False)
+
+    def shows(self, entry: Entry, allowed: Allowed) -> bool:
+        """Tell whether an allowed document has an entry's word: in any field, if it is known."""
+        if entry.word >= 0:
+            return self.collection.shows(entry.word, allowed)
+        starts = self.collection.starts
+        return any(allowed.any(docs, None, starts[segment]) for docs, _, segment in entry.exact)
+
+    def relatives(
+        self, term: str, allowed: Allowed, without: tuple[str, ...] = ()
+    ) -> list[Relative]:
+        """Return the relatives that a search for a term uses."""
+        learnt = not self.collection.outgrown and self.entry(term, allowed).word >= 0
+        return self.thesaurus.relatives(term, without, learnt)
+
+    def forms(self, word: int) -> list[str]:
+        """Return a known word's terms, with those that have been indexed since training."""
+        return self.model.vocabulary.forms(word) + self._new_forms.get(word, [])
+
+    def as_written(self, entry: Entry, written: str) -> list[tuple[Ints, int]]:
+        """Return the (documents, segment) of a word itself, without the strangers of its stem."""
+        wanted, found = key_hash(written), []
+        for segment, numbers, keys in entry.spelt:
+            holders = self.caches[segment].spellings.holders
+            if parts := [holders[form][0] for form in numbers[keys == wanted].tolist()]:
+                found.append((np.unique(np.concatenate(parts)) if parts[1:] else parts[0], segment))
+        return found
+
+    @cached_property
+    def _new_forms(self) -> dict[int, list[str]]:
+        forms = defaultdict(list)
+        for term in sorted({term for cache in self.caches for term in cache.new_forms}):
+            forms[self.thesaurus.word(term)].append(term)
+        return forms
+
+    def _remembered(self, term: str, without: tuple[str, ...], bm25: BM25, shown: bool) -> Entry:
+        key = term, without, bm25, shown
+        if (entry := self._entries.get(key)) is None:
+            if len(self._entries) >= _REMEMBERED or self._made >= _MADE:
+                self._entries, self._made = {}, 0
+            entry = self._entries[key] = self._look_up(*key)
+        return entry
+
+    def _look_up(self, term: str, without: tuple[str, ...], bm25: BM25, shown: bool) -> Entry:
+        thesaurus, outgrown = self.thesaurus, self.collection.outgrown
+        word = thesaurus.word(term) if shown else -1
+        rows, exact, numbers, spelt, frequency, held = [], [], [], [], 0, False
+        for segment, cache in enumerate(self.caches):
+            place = cache.terms.find(term) if shown else -1
+            if place >= 0:
+                docs, scores = cache.term_rows[place]
+                exact.append((docs, scores, segment))
+                frequency += len(docs)
+                if len(cache.spellings.terms):
+                    spelt.append((segment, *cache.spellings.forms[place]))
+            number = cache.place_of(word) if word >= 0 else -1
+            if number >= 0:
+                found = cache.word_rows
+                bounds = found.bounds[number * GRADES : (number + 1) * GRADES + 1].tolist()
+                span = slice(first := bounds[0], bounds[-1])
+                bounds = [bound - first for bound in bounds]
+                rows.append(Row(found.ids[span], found.values[span], bounds, segment))
+                held = held or bounds[1] > 0
+            elif word < 0 and place >= 0:
+                number, held = len(cache.words) + place, True
+            numbers.append(number)
+        if len({key for _, _, keys in spelt for key in keys.tolist()}) < 2:
+            spelt = []
+
+        if outgrown or thesaurus.is_steered(term, without):
+            relatives = thesaurus.relatives(term, without, word >= 0 and not outgrown)
+            own = {row.segment: row for row in rows}
+            steered = (self._steered(own.get(i), relatives, i) for i in range(len(self.caches)))
+            rows = [row for row in steered if row]
+        if bm25 != _USUAL:
+            rows = [self._rescored(row, bm25) for row in rows]
+            exact = [self._rescored_exact(*each, bm25) for each in exact]
+        idf = math.log(self.collection.size / (frequency + 1)) + 1
+        vocabulary, ranking = self.model.vocabulary, self.model.ranking
+        stop = word >= 0 and not vocabulary.salience.item(word)
+        if word < 0 or outgrown:
+            weight = idf
+        else:
+            burst = ranking.title_burst if self.is_title else ranking.burstiness
+            weight = vocabulary.idf.item(word) * vocabulary.burstiness.item(word) ** burst
+        scale = (bm25.k1 + 1) / FULL
+        return Entry(word, held, stop, scale * weight, rows, scale * idf, exact, numbers, spelt)
+
+    def _steered(self, row: Row | None, relatives: list[Relative], segment: int) -> Row | None:
+        """Keep a word's own slots, and work out the others from the relatives that it has now."""
+        cache, ranking = self.caches[segment], self.model.ranking
+        share = 1 - ranking.coverage_share
+        slots, scores = (
+            cache.own(-1) if row is None else (part[: row.bounds[1]] for part in row[:2])
+        )
+        sizes = np.array([len(slots), *[0] * (GRADES - 1)])
+        if parts := [part for relative in relatives for part in self._evidence(cache, relative)]:
+            places, soft, grades = soften(parts)
+            kept = (grades == Grade.STAND_IN) | (soft / (1 - soft) >= ranking.min_evidence)
+            if row:  # Frequencies from impacts are a little high, and a block must not add a hit.
+                kept &= (grades == Grade.STAND_IN) | np.isin(places, row.slots[: row.bounds[-2]])
+            order = (kept & ~among(places, slots)).nonzero()[0]
+            order = order[grades[order].argsort(kind="stable")]
+            places, soft, grades = places[order], soft[order], grades[order]
+            added = impacts(soft, self._damping(cache, places), coverage(grades, ranking), share)
+            slots, scores = np.concatenate([slots, places]), np.concatenate([scores, added])
+            sizes += np.bincount(grades, minlength=GRADES)
+            self._made += len(slots)
+        return Row(slots, scores, offsets(sizes).tolist(), segment) if len(slots) else None
+
+    def _evidence(self, cache: FieldCache, relative: Relative) -> Iterator[Evidence]:
+        share = self.model.ranking.coverage_share
+        if relative.word >= 0:
+            slots, stored = cache.own(relative.word)
+            found = frequencies(stored, self._damping(cache, slots), share, 1 - share)
+            yield Evidence.of(slots, relative.weight * found, relative.grade)
+        elif (place := cache.terms.find(relative.forms[0])) >= 0:
+            docs, stored = cache.term_rows[place]
+            found = frequencies(stored, _USUAL.damping(cache.sizes.take(docs), self.field.length))
+            yield Evidence.of(docs, relative.weight * found, relative.grade)
+
+    def _damping(self, cache: FieldCache, slots: Ints, bm25: BM25 = _USUAL) -> Floats:
+        return bm25.damping(cache.sizes.take(slots), self.field.passage_size)
+
+    def _rescored(self, row: Row, bm25: BM25) -> Row:
+        """Return a row as it would be with other parameters of BM25."""
+        cache, ranking = self.caches[row.segment], self.model.ranking
+        grades = np.arange(GRADES).repeat(np.diff(row.bounds))
+        scale = coverage(grades, ranking), 1 - ranking.coverage_share
+        found = frequencies(row.impacts, self._damping(cache, row.slots), *scale)
+        self._made += len(found)
+        return row._replace(impacts=impacts(found, self._damping(cache, row.slots, bm25), *scale))
+
+    def _rescored_exact(
+        self, docs: Ints, stored: Ints, segment: int, bm25: BM25
+    ) -> tuple[Ints, Ints, int]:
+        sizes, mean = self.caches[segment].sizes.take(docs), self.field.length
+        found = frequencies(stored, _USUAL.damping(sizes, mean))
+        return docs, impacts(found, bm25.damping(sizes, mean)), segment

@@ -1,0 +1,104 @@
+"""Add up impacts in the slots of all segments, and pool a long document's passages."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import accumulate
+
+import numpy as np
+
+from hypergeo_whoosh.core.arrays import Floats, Ints, run_starts
+from hypergeo_whoosh.core.model.cache import Cache
+from hypergeo_whoosh.core.model.model import Model
+from hypergeo_whoosh.core.ranking.hits import NOTHING, Hits, distinct, total
+
+# Some of one segment's slots, their impacts, what those are multiplied by, and which segment it is.
+type Run = tuple[Ints, Ints, float, int]
+
+
+class Slots:
+    """Numbers the slots through: all documents, and then all passages."""
+
+    def __init__(self, model: Model, caches: Sequence[Cache], starts: list[int]) -> None:
+        self._model, self._caches, self._starts = model, caches, starts
+        self.documents = starts[-1]
+        self._passages = sum(len(cache.owners) for cache in caches)
+        self._several = len(caches) > 1
+        # Where each segment's slots would begin if they were simply laid end to end.
+        self._firsts = [0, *accumulate(len(cache.nodes) + len(cache.owners) for cache in caches)]
+
+    def docs(self, runs: list[Run]) -> Ints:
+        """Return the sorted, distinct documents of some runs."""
+        if not runs:
+            return NOTHING.docs
+        slots = self._joined(runs)[0]
+        return distinct(self._slot_docs.take(slots) if self._passages else slots, self.documents)
+
+    def total(self, matching: list[Run], beside: list[Run], whole: list[Run]) -> Hits:
+        """Score the documents of the `matching` runs.
+
+        The other runs make no hit. Those `beside` add to slots that match, and `whole` ones, which
+        name no passage, add to documents that do.
+        """
+        if not matching:
+            return NOTHING
+        if not self._passages:
+            hits, whole = total(*self._joined(matching), self.documents), beside + whole
+        else:
+            hits = total(*self._joined(matching), self._firsts[-1])
+            hits = self._pooled(hits.raised(*self._joined(beside)) if beside else hits)
+        return hits.raised(*self._joined(whole)) if whole else hits
+
+    def _joined(self, runs: list[Run]) -> tuple[Ints, Floats]:
+        parts, impacts, weights, segments = zip(*runs)  # noqa: B905
+        sizes = [*map(len, parts)]
+        slots = np.concatenate(parts, dtype=np.intp)
+        if self._several:
+            slots += np.array(self._firsts).take(segments).repeat(sizes)
+            if self._passages:
+                slots = self._numbers.take(slots)
+        scores = np.array(weights, np.float32).repeat(sizes)
+        scores *= np.concatenate(impacts)
+        return slots, scores
+
+    def _pooled(self, hits: Hits) -> Hits:
+        """Add a soft maximum of its passages' scores to each long document's own.
+
+        One passage keeps its score, several good ones add up, and many weak ones do not.
+        """
+        docs, passages, scores = hits.split(self.documents)
+        if not len(passages):
+            return docs
+        # A very long query would overflow the exponential.
+        softness = max(self._model.ranking.pooling_softness, float(scores.max()) / 60)
+        scores /= softness
+        owners = self._owners.take(passages)
+        firsts = run_starts(owners)
+        owners = owners.take(firsts)
+        sums = np.add.reduceat(np.expm1(scores), firsts)
+        sums *= self._discounts.take(owners)
+        return docs.plus(Hits(owners, softness * np.log1p(sums)), self.documents)
+
+    @cached_property
+    def _owners(self) -> Ints:
+        pairs = zip(self._caches, self._starts, strict=False)
+        return np.concatenate([cache.owners + start for cache, start in pairs], dtype=np.intp)
+
+    @cached_property
+    def _slot_docs(self) -> Ints:
+        return np.concatenate([np.arange(self.documents), self._owners])
+
+    @cached_property
+    def _numbers(self) -> Ints:
+        """The number of each slot of the segments as they lie end to end."""
+        parts, passage = [], self.documents
+        for cache, start in zip(self._caches, self._starts, strict=False):
+            parts.append(np.arange(start, start + len(cache.nodes)))
+            parts.append(np.arange(passage, passage := passage + len(cache.owners)))
+        return np.concatenate(parts)
+
+    @cached_property
+    def _discounts(self) -> Floats:
+        """A book has more chances of a good passage than a page."""
+        allowance = self._model.ranking.pooling_allowance * self._model.longest().passage_count
+        counts = np.maximum(1, np.bincount(self._owners, minlength=self.documents))
+        return (1 / (1 + (counts - 1) / allowance)).astype(np.float32)
