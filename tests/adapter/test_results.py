@@ -223,8 +223,8 @@ def test_sorting_by_an_unknown_field_names_it(s, q):
         {"groupedby": "topic"},
         {"collapse": "topic", "limit": None},
         # These hide no word altogether, which only our own searcher could know.
-        {"filter": query.Prefix("id", "1")},
-        {"mask": query.Prefix("id", "1")},
+        {"filter": set(range(0, 200, 2))},
+        {"mask": query.Term("title", "tram")},
         {"mask": set(range(100))},
         {"terms": True},
     ],

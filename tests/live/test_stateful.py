@@ -84,7 +84,7 @@ class World:
         assert typed <= set(matches) <= expanded and len(set(matches)) == len(matches)
         # A word that no allowed document has finds none through its relatives.
         forms = {word, word + "s", word + "es", word.removesuffix("s"), word.removesuffix("es")}
-        shown = any(bodies[id] & forms for id in allowed)
+        shown = any((bodies[id] | {*docs[id]["title"].split()}) & forms for id in allowed)
         assert len(s.search(q, filter=on_topic)) == shown * len(allowed.intersection(matches))
         assert set(ids(s.search(q, strength=0, limit=None))) == typed
         assert typed & allowed <= set(ids(s.search_text(word, None, on_topic))) <= allowed
