@@ -107,7 +107,7 @@ def split(run: str, purpose: Purpose) -> tuple[list[Span], list[Span]]:
         return [whole, *words], words
     prose = _PROSE.fullmatch(run)
     initials = INITIALS.fullmatch(run)
-    code = initials or "@" in run or not (prose or _NOT_HYPHENS.search(run))
+    code = flags or initials or "@" in run or not (prose or _NOT_HYPHENS.search(run))
     # Pairs let "os.path" find "os.path.join", and "2024-01" find "2024-01-31".
     pairs = [] if prose or initials else [_joined(*pair) for pair in pairwise(segments)]
 

@@ -24,6 +24,7 @@ _CLITIC = re.compile(f"(?i)[{APOSTROPHES}](?:s|d|m|ll|re|ve)$")  # Or "we'll" wo
 _NEGATION = re.compile(f"(?i)n[{APOSTROPHES}]t$")
 # What people write in one way or another: "e-mail", "O'Brien", "v2.7". "10-12" is not "1012".
 _OPTIONAL = re.compile(r"'|(?<!\d)-|-(?!\d)|^v(?=\d+\.\d)")
+_RANKED = Purpose.INDEX, Purpose.FREE_TEXT
 
 
 class Version2(Reading):
@@ -43,7 +44,10 @@ class Version2(Reading):
                 return ((self._stemmer(word), 0, 0, len(run), False),), 1
         if self.purpose is Purpose.PATTERN or (not self._german and is_simple(run)):
             term, stopped = self._term(run)
-            return ((term, 0, 0, len(run), stopped),), 1
+            piece = term, 0, 0, len(run), stopped
+            if self._english and self.purpose in _RANKED and self._is_keyword(run):
+                return ((run, *piece[1:]), piece), 1  # So that "IT" ranks above "it".
+            return (piece,), 1
 
         spans, words = split(run, self.purpose)
         texts = [(span, run[span.start : span.end]) for span in dict.fromkeys(spans)]
@@ -54,15 +58,21 @@ class Version2(Reading):
         for span, text in sorted(texts, key=lambda each: (*each[0][:2], -each[0].end)):
             # A simple word has most likely been read before.
             term, stopped = (
-                self._known(text) if text != run and is_simple(text) else self._term(text)
+                self._known(text)
+                if self._english and text != run and is_simple(text)
+                else self._term(text)
             )
             if term:
                 pieces.setdefault((term, span.position), (term, *span, stopped))
         return tuple(pieces.values()), len(words)
 
     def _known(self, word: str) -> tuple[str, bool]:
-        (term, *_, stopped), *_ = self[word][0]
+        term, *_, stopped = self[word][0][-1]
         return term, stopped
+
+    def _is_keyword(self, text: str) -> bool:
+        """Tell a stop word in capitals, such as SQL's "HAVING"."""
+        return len(text) > 1 and text.isupper() and text.lower() in self.stop_words
 
     def _parts(self, run: str, word: Span) -> Iterator[tuple[Span, str]]:
         text = run[word.start : word.end]
@@ -82,8 +92,9 @@ class Version2(Reading):
             written = _CLITIC.sub("", unicodedata.normalize("NFC", written.translate(_PLAIN_SIGNS)))
         stopped = listed = written in self.stop_words
         if listed:
-            keyword = len(text) > 1 and text.isupper()  # "HAVING"
-            stopped = not keyword and self.purpose not in (Purpose.INDEX, Purpose.PATTERN)
+            stopped = not (
+                self.purpose in (Purpose.INDEX, Purpose.PATTERN) or self._is_keyword(text)
+            )
         if not self.stem:
             return written, stopped  # Spelling suggestions keep their accents.
 

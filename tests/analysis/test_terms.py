@@ -81,6 +81,12 @@ def test_parts_have_their_own_characters_and_a_whole_has_its_first_words_positio
     ]
 
 
+def test_a_keyword_has_a_term_of_its_own_that_ranks_but_is_never_required():
+    assert terms("IT fixed it") == ["IT", "it", "fix", "it"]
+    assert terms("IT", mode="query") == ["IT", "it"]
+    assert terms("IT", mode="query", removestops=True) == ["it"]
+
+
 def test_unstemmed_words_are_readable():
     assert terms("Cafés’ Wi‑Fi wasn’t", no_morph=True) == ["cafés", "wi-fi", "wi", "fi", "wasn't"]
 
