@@ -5,7 +5,6 @@ Fields, scores and queries are read in bulk. Any other facet answers through its
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import partial
 from itertools import pairwise, starmap
 from operator import ne
 from typing import Any, NamedTuple
@@ -13,11 +12,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from whoosh import columns, sorting
 
-from hypergeo_whoosh.adapter.index.segments import Leaf
 from hypergeo_whoosh.adapter.index.snapshot import Snapshot
+from hypergeo_whoosh.adapter.internals.columns import holds_integers
 from hypergeo_whoosh.adapter.internals.map_fields import MapField
-from hypergeo_whoosh.adapter.internals.postings import read_terms
-from hypergeo_whoosh.adapter.results.tables import stored_values
+from hypergeo_whoosh.adapter.results.tables import (
+    integer_column,
+    stored_values,
+    term_table,
+    text_table,
+)
 from hypergeo_whoosh.core.arrays import Ints, among
 from hypergeo_whoosh.core.model.nodes import CATEGORY, NODE
 from hypergeo_whoosh.core.ranking.hits import Hits
@@ -143,7 +146,7 @@ def _field(snapshot: Snapshot, name: str, reverse: bool, docs: Ints) -> Keys | N
         return Keys.plain(sign * (nodes + 1), field.from_column_value)
 
     if not (column and snapshot.reader.has_column(name)):
-        table = _table(snapshot, _read_postings, name)
+        table = term_table(snapshot, name)
 
         def term(key: int) -> Any:
             slot = len(table.values) - key if reverse else key
@@ -152,8 +155,8 @@ def _field(snapshot: Snapshot, name: str, reverse: bool, docs: Ints) -> Keys | N
         slots = table.highest.take(docs)
         return Keys.plain(len(table.values) - slots if reverse else slots, term)
 
-    if type(column) is columns.NumericColumn and column._typecode not in "fd":
-        numbers = _kept(snapshot, _read_numbers, name, np.concatenate).take(docs)
+    if holds_integers(column):
+        numbers = integer_column(snapshot, name).take(docs)
 
         def number(key: int) -> Any:
             with suppress(OverflowError):  # What stands for a missing date is no date.
@@ -165,7 +168,7 @@ def _field(snapshot: Snapshot, name: str, reverse: bool, docs: Ints) -> Keys | N
         return Keys(~numbers if reverse else numbers, keys, lambda key: number(sign * key))
 
     if type(column) in _TEXT_COLUMNS and (reverse or len(docs) * _FEW >= snapshot.size):
-        table = _table(snapshot, _read_texts, name)
+        table = text_table(snapshot, name)
         slots = table.highest.take(docs)
         if reverse:
             return Keys.plain(-slots, lambda key: field.from_column_value(table.values[-key]))
@@ -188,7 +191,7 @@ def _overlapping(searcher: Any, facet: Any, docs: Ints) -> tuple[Ints, Keys] | N
     listed = field.vector or (field.column_type and field.column_type.stores_lists())
     if listed or not facet.allow_overlap or not len(docs):
         return None
-    table = _table(snapshot, _read_postings, name)
+    table = term_table(snapshot, name)
     slots = np.full(snapshot.size, -1, np.int32)
     slots[docs] = np.arange(len(docs))
     owners = slots.take(table.docs)
@@ -196,64 +199,6 @@ def _overlapping(searcher: Any, facet: Any, docs: Ints) -> tuple[Ints, Keys] | N
     codes = np.concatenate([table.slots[kept], np.full(len(bare), -1)])
     keys = Keys.plain(codes, lambda i: field.from_bytes(table.values[i]) if i >= 0 else None)
     return np.concatenate([owners[kept], bare]), keys
-
-
-class _Table:
-    """A field's sorted `values`, and (`docs`, `slots`) pairs that say who has which."""
-
-    def __init__(self, leaves: list[Leaf], parts: list[tuple[list[bytes], Ints, Ints]]) -> None:
-        self.values = list(dict.fromkeys(sorted(v for values, _, _ in parts for v in values)))
-        slot_of = {value: slot for slot, value in enumerate(self.values)}.__getitem__
-        self.docs = np.concatenate([p[1] + leaf.start for p, leaf in zip(parts, leaves)])  # noqa: B905
-        self.slots = np.concatenate(
-            [np.fromiter(map(slot_of, values), np.int32)[slots] for values, _, slots in parts]
-        )
-        size = leaves[-1].start + leaves[-1].size
-        # As in Whoosh, a document sorts by the last of its values, and after all if it has none.
-        self.highest = np.full(size, -1, np.int32)
-        np.maximum.at(self.highest, self.docs, self.slots)
-        self.highest[self.highest < 0] = max(size, len(self.values)) + 1
-
-
-def _table(snapshot: Snapshot, read: Callable[[Leaf, str], Any], name: str) -> _Table:
-    return _kept(snapshot, read, name, partial(_Table, snapshot.leaves))
-
-
-def _kept(snapshot: Snapshot, read: Callable[[Leaf, str], Any], name: str, join: Any) -> Any:
-    """Read each segment once, and join the segments once for each commit."""
-    leaves, key = snapshot.leaves, f"{read.__name__} {name}"
-
-    def build() -> Any:
-        return join([leaf.segment.remember(key, partial(read, leaf, name)) for leaf in leaves])
-
-    return snapshot.shared.latest(key, [leaf.segment.key for leaf in leaves], build)
-
-
-def _read_postings(leaf: Leaf, name: str) -> tuple[list[bytes], Ints, Ints]:
-    terms = list(leaf.reader.schema[name].sortable_terms(leaf.reader, name))
-    postings = read_terms(leaf.reader, name, terms)
-    return (
-        terms,
-        postings.docs,
-        np.arange(len(terms), dtype=np.int32).repeat(np.diff(postings.starts)),
-    )
-
-
-def _read_texts(leaf: Leaf, name: str) -> tuple[list[bytes], Ints, Ints]:
-    slots: dict[bytes, int] = {}
-    texts = leaf.reader.column_reader(name, translate=False)
-    chosen = np.array([slots.setdefault(text, len(slots)) for text in texts], np.int32)
-    return list(slots), np.arange(len(chosen), dtype=np.int32), chosen
-
-
-def _read_numbers(leaf: Leaf, name: str) -> Ints:
-    column = leaf.reader.schema[name].column_type
-    numbers = np.full(leaf.size, column.default_value(), column._typecode)
-    if leaf.reader.has_column(name):
-        stored = leaf.reader.column_reader(name, translate=False)
-        raw = stored._dbfile.get(stored._basepos, stored._count * numbers.itemsize)
-        numbers[: stored._count] = np.frombuffer(raw, numbers.dtype.newbyteorder(">"))
-    return numbers
 
 
 class _Cursor:
