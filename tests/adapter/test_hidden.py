@@ -67,3 +67,12 @@ def test_key_terms_are_those_of_an_index_without_the_hidden_documents(s, hiding)
     shown = dict(s.search(q, **options, **hiding).key_terms("body"))
     assert shown == pytest.approx(expected, rel=0.01)  # Whoosh rounds each document's length.
     assert dict(s.search(q, **options).key_terms("body")) != pytest.approx(expected, rel=0.01)
+
+
+def test_a_hidden_word_has_no_relatives_to_name_or_mark(hiding):
+    geo = trained(SCHEMA, OPEN + [{"body": "quorvex hostel lobby", "team": "shut"}] * 30)
+    with geo.searcher() as s:
+        relatives = " ".join(dict(s.related("quorvex")))
+        assert s.search(parse(geo, "quorvex")).marks("body", relatives)
+        results = s.search(parse(geo, "quorvex"), **hiding)
+        assert (results.marks("body", relatives), results.query_terms(expand=True)) == ([], set())

@@ -6,7 +6,7 @@ from math import log
 from whoosh import query
 
 from hypergeo_whoosh.adapter.index.snapshot import Snapshot
-from hypergeo_whoosh.adapter.query.terms import typed_and_related
+from hypergeo_whoosh.adapter.query.terms import sought
 from hypergeo_whoosh.adapter.query.tree import asked_for
 from hypergeo_whoosh.adapter.results.finders import Sought, finder
 from hypergeo_whoosh.adapter.results.memories import Memory
@@ -25,7 +25,6 @@ from hypergeo_whoosh.core.text.excerpts import (
 type Excerpt = tuple[int, int, list[Span]]  # Its start, its end and its marks.
 
 _FEW_WORDS = 4  # In a query this short, a stop word was typed for a reason: "group by".
-_MANY_WORDS = 100  # More come from a wildcard, and are not worth weighing.
 _STOP_WEIGHT = 0.1
 
 
@@ -55,19 +54,19 @@ class Marker:
 
     def excerpts(self, text: str, top: int) -> list[Excerpt]:
         """Return the `top` best excerpts that have marks, in the order of the text."""
-        sought, finder = self.sought, self._finder
-        leads = finder.leads(text, self._lone and top == 1) if sought.leading else []
+        wanted, finder = self.sought, self._finder
+        leads = finder.leads(text, self._lone and top == 1) if wanted.leading else []
         if self._stop_words and self._stop_words.issuperset(word for _, _, word in leads):
             leads = []
         if top == 1:
             if not (leads := leads or self._others(text)):
                 return []
-            start, end = best_span(text, leads, sought.weights)
+            start, end = best_span(text, leads, wanted.weights)
             return [(start, end, merged(finder.mentions(text, start, end)))]
         spans: list[Span] = []
-        add_spans(spans, top, text, leads, sought.weights)
+        add_spans(spans, top, text, leads, wanted.weights)
         if len(spans) < top:
-            add_spans(spans, top, text, self._others(text), sought.weights)
+            add_spans(spans, top, text, self._others(text), wanted.weights)
         return [(start, end, self.marks(text, start, end)) for start, end in spans]
 
     def _others(self, text: str) -> list[Mention]:
@@ -86,50 +85,36 @@ class Marker:
 
 
 def _sought(snapshot: Snapshot, q: query.Query, fieldname: str, allowed: Allowed) -> Sought:
-    typed, related = (
-        [term.decode(errors="replace") for name, term in terms if name == fieldname and term]
-        for terms in typed_and_related(snapshot, q, allowed)
-    )
-    forms, weights = _words(snapshot, fieldname, _in_order(typed, q))
-    numbers = {term: word for word, terms in enumerate(forms) for term in terms}
-    least = _STOP_WEIGHT if len(forms) > _FEW_WORDS and max(weights) > _STOP_WEIGHT else 0
+    """Each leaf of the query is one word, with all its forms. A phrase is several."""
+    numbers: dict[str, int] = {}
+    words: list[str] = []  # The first term of each.
+    related: list[str] = []
+    for leaf in asked_for(q):
+        if leaf.field() not in (fieldname, None):
+            continue
+        word, several = -1, isinstance(leaf, query.Phrase)
+        for (name, encoded), weight in sought(snapshot, leaf, allowed):
+            term = encoded.decode(errors="replace")
+            if name != fieldname or not term or term in numbers:
+                continue
+            if weight is not None:
+                related.append(term)
+                continue
+            if several or word < 0:
+                word = len(words)
+                words.append(term)
+            numbers[term] = word
+    weights = [_rarity(snapshot, fieldname, term) for term in words] if words[1:] else [1.0]
+    least = _STOP_WEIGHT if len(words) > _FEW_WORDS and max(weights) > _STOP_WEIGHT else 0
     leading = {term: word for term, word in numbers.items() if weights[word] > least}
-    numbers.update(zip(related, count(len(forms)), strict=False))
-    return Sought(numbers, leading, weights + [1.0] * len(related))
+    everything = dict(zip(related, count(len(weights)), strict=False)) | numbers
+    return Sought(everything, leading, weights + [1.0] * len(related))
 
 
-def _in_order(terms: list[str], q: query.Query) -> list[str]:
-    """Sort terms as the query has them. Inflections, corrections and completions come last."""
-    if len(terms) < 2:
-        return terms
-    known = dict.fromkeys(terms)
-    texts = (
-        text
-        for leaf in asked_for(q)
-        for text in getattr(leaf, "words", None) or [getattr(leaf, "text", None)]
-    )
-    return [*{text: None for text in texts if isinstance(text, str) and text in known} | known]
-
-
-def _words(
-    snapshot: Snapshot, fieldname: str, terms: list[str]
-) -> tuple[list[list[str]], list[float]]:
-    """Group terms into words, and weigh each word by its rarity."""
-    if not 1 < len(terms) <= _MANY_WORDS:
-        return [[term] for term in terms], [1.0] * len(terms)
+def _rarity(snapshot: Snapshot, fieldname: str, term: str) -> float:
     thesaurus = snapshot.thesauri.get(fieldname)
     if thesaurus is None:
-        frequencies = (snapshot.reader.doc_frequency(fieldname, term) for term in terms)
-        weights = [1 + log((snapshot.size + 1) / (each + 1)) for each in frequencies]
-        return [[term] for term in terms], weights
-    vocabulary, weights = thesaurus.vocabulary, []
-    forms: dict[int | str, list[str]] = {}
-    for term in terms:
-        word = vocabulary.find(term, thesaurus.stemmed)
-        key = word if word >= 0 else term
-        if key not in forms:
-            # A word that is newer than the model is as rare as can be.
-            salience = vocabulary.salience.item(word) if word >= 0 else log(2 * snapshot.size + 2)
-            weights.append(salience + _STOP_WEIGHT)
-        forms.setdefault(key, []).append(term)
-    return [*forms.values()], weights
+        return 1 + log((snapshot.size + 1) / (snapshot.reader.doc_frequency(fieldname, term) + 1))
+    if (word := thesaurus.word(term)) < 0:
+        return log(2 * snapshot.size + 4)  # It is newer than the model, and as rare as can be.
+    return thesaurus.vocabulary.salience.item(word) + _STOP_WEIGHT

@@ -8,7 +8,7 @@ from whoosh import classify, query, searching, sorting
 
 from hypergeo_whoosh.adapter.internals.results import add_facet
 from hypergeo_whoosh.adapter.query.queries import like
-from hypergeo_whoosh.adapter.query.terms import record_matches
+from hypergeo_whoosh.adapter.query.terms import record_matches, typed_and_related
 from hypergeo_whoosh.adapter.results.arranging import collapsed, first_sorted, grouped
 from hypergeo_whoosh.adapter.results.highlighting import Highlighter
 from hypergeo_whoosh.adapter.results.keys import Keys, group_keys, sort_keys
@@ -85,10 +85,11 @@ class Results(searching.Results):
     corrected: str | None = None  # The query's text as it was respelt, if it was.
     filtered_count = 0  # Whoosh counts the hidden matches here, which would tell what they say.
 
-    def __init__(self, searcher: Any, q: query.Query, count: _Count) -> None:
+    def __init__(self, searcher: Any, q: query.Query, collector: Any) -> None:
         super().__init__(searcher, q, [], highlighter=Highlighter())
-        self.collector = count
+        self.collector = collector  # Besides what Whoosh asks of one, it knows what is `allowed`.
         self._markers: dict[str, Marker] = {}
+        self._terms: dict[object, list[Any]] = {}  # Whoosh's highlighter asks for each hit.
 
     def __getitem__(self, n: int | slice) -> Any:
         if isinstance(n, slice):
@@ -118,13 +119,15 @@ class Results(searching.Results):
 
     def query_terms(self, expand: bool = False, fieldname: str | None = None) -> set[Any]:
         """Return the query's terms that some allowed document has."""
-        known = self.__dict__.setdefault("_query_terms", {})  # Whoosh's highlighter asks often.
         key = id(self.q), expand, fieldname
-        if key not in known:
-            terms = super().query_terms(expand, fieldname)
-            everything = self.collector.allowed.everything
-            known[key] = terms if everything else [t for t in terms if t in self._visible]
-        return set(known[key])
+        if key not in self._terms:
+            allowed, terms = self.collector.allowed, super().query_terms(expand, fieldname)
+            if expand and not allowed.everything:
+                # A hidden word has no relatives, just as an unknown one has none.
+                typed, related = typed_and_related(self.searcher.snapshot, self.q, allowed)
+                terms &= {*typed, *related, *super().query_terms(False, fieldname)}
+            self._terms[key] = [t for t in terms if allowed.everything or t in self._visible]
+        return set(self._terms[key])
 
     def key_terms(
         self,
