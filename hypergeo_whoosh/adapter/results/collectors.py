@@ -17,5 +17,5 @@ class ResultsCollector(collectors.WrappingCollector):
         stock = self.child.results()
         stock.collector.allowed = self.allowed
         results = Results(stock.searcher, stock.q, stock.collector)
-        vars(results).update(vars(stock), highlighter=results.highlighter)
+        results.__dict__.update(vars(stock), highlighter=results.highlighter)
         return results
