@@ -27,6 +27,7 @@ django.setup()
 from haystack import connections, indexes  # noqa: E402
 from haystack.query import SQ, SearchQuerySet  # noqa: E402
 
+from hypergeo_whoosh.contrib import haystack as extended  # noqa: E402
 from tests.contrib.guide.models import Page, Tip  # noqa: E402
 
 
@@ -189,6 +190,21 @@ def test_a_narrow_that_matches_nothing_returns_nothing(nothing, beach):
     narrowed = ours().narrow(nothing).narrow("country:greece")
     for results in (narrowed, narrowed.auto_query("beach"), narrowed.more_like_this(beach)):
         assert (list(results), results.count()) == ([], 0)
+
+
+def test_the_fields_of_similar_documents_can_be_chosen(backend, beach):
+    chosen = ids(extended.SearchQuerySet().more_like_this(beach, fields=["country"])[:40])
+    assert len(chosen) == 40
+    assert set(chosen) <= every(stock().filter(country=beach.country))
+    assert chosen != ids(ours().more_like_this(beach)[:40])
+    connect(backend.path, SIMILAR_FIELDS=["country"])
+    assert ids(ours().more_like_this(beach)[:40]) == chosen
+
+
+def test_one_search_can_be_taken_as_typed():
+    literal = extended.SearchQuerySet().matching(strength=0).auto_query("hotel")
+    keys = literal.values_list("id", flat=True)
+    assert set(keys) == every(stock().auto_query("hotel")) < every(ours().auto_query("hotel"))
 
 
 def test_nothing_is_like_a_page_that_is_not_indexed():

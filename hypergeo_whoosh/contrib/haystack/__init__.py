@@ -4,13 +4,9 @@ This package is also the Django app that provides `manage.py hypergeo`.
 """
 
 from hypergeo_whoosh.errors import require
+lazy from hypergeo_whoosh.contrib.haystack.backend import HypergeoEngine, HypergeoSearchBackend
+lazy from hypergeo_whoosh.contrib.haystack.queries import HypergeoSearchQuery, SearchQuerySet
 
 require("haystack", "haystack")
 
-from hypergeo_whoosh.contrib.haystack.backend import (  # noqa: E402
-    HypergeoEngine,
-    HypergeoSearchBackend,
-)
-from hypergeo_whoosh.contrib.haystack.queries import HypergeoSearchQuery  # noqa: E402
-
-__all__ = ["HypergeoEngine", "HypergeoSearchBackend", "HypergeoSearchQuery"]
+__all__ = ["HypergeoEngine", "HypergeoSearchBackend", "HypergeoSearchQuery", "SearchQuerySet"]

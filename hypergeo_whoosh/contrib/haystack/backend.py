@@ -1,9 +1,7 @@
 """Haystack's Whoosh backend, with its searches sent through the maps. Writing stays its own."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from datetime import date, datetime, time
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,15 +10,14 @@ from warnings import warn
 from django.conf import settings
 from haystack import connections
 from haystack.backends import BaseEngine, log_query
-from haystack.backends.whoosh_backend import WhooshHtmlFormatter, WhooshSearchBackend
+from haystack.backends.whoosh_backend import WhooshSearchBackend
 from haystack.constants import DJANGO_CT, ID
-from haystack.exceptions import SearchBackendError
 from haystack.utils import get_identifier, get_model_ct
-from whoosh import query, sorting
+from whoosh import query
 from whoosh.searching import ResultsPage
-from whoosh.support.relativedelta import relativedelta
 
 import hypergeo_whoosh as hg
+from hypergeo_whoosh.contrib.haystack import answers
 from hypergeo_whoosh.contrib.haystack.conditions import NOTHING, Parser, joined
 from hypergeo_whoosh.contrib.haystack.queries import HypergeoSearchQuery, parse
 from hypergeo_whoosh.errors import LimitError, ModelError
@@ -35,6 +32,7 @@ class HypergeoSearchBackend(WhooshSearchBackend):
         self.model_dir = options.get("MODEL_DIR")
         self.expansion = options.get("EXPANSION", {})
         self.similar_limit = options.get("SIMILAR_LIMIT", 100)
+        self.similar_fields = options.get("SIMILAR_FIELDS")
 
     def setup(self) -> None:
         super().setup()
@@ -117,7 +115,12 @@ class HypergeoSearchBackend(WhooshSearchBackend):
             return {"results": [], "hits": 0}
 
     def more_like_this(
-        self, model_instance: Any, additional_query_string: str | None = None, **params: Any
+        self,
+        model_instance: Any,
+        additional_query_string: str | None = None,
+        *,
+        similar_fields: Iterable[str] | str | None = None,
+        **params: Any,
     ) -> dict[str, Any]:
         with self.geo.searcher() as searcher:
             allowed = None
@@ -127,7 +130,8 @@ class HypergeoSearchBackend(WhooshSearchBackend):
             if docnum is None:
                 return {"results": [], "hits": 0}
             # Every slice is cut from the same list, so that none repeats or skips a document.
-            similar = hg.MoreLikeThis(docnums=[docnum], top=self.similar_limit, any_seed=True)
+            fields = similar_fields or self.similar_fields
+            similar = hg.MoreLikeThis(docnum, fields=fields, top=self.similar_limit, any_seed=True)
             return self._answer(searcher, similar, allowed, "", **params)
 
     def _stock_slice(
@@ -141,7 +145,7 @@ class HypergeoSearchBackend(WhooshSearchBackend):
 
     def _answer(
         self,
-        searcher: Any,
+        searcher: hg.Searcher,
         q: Any,
         allowed: query.Query | None,
         text: str,
@@ -158,14 +162,12 @@ class HypergeoSearchBackend(WhooshSearchBackend):
         limit_to_registered_models: bool | None = None,
         spelling_query: str | None = None,
         result_class: type | None = None,
+        matching: Mapping[str, Any] = frozendict(),
         **_: Any,
     ) -> dict[str, Any]:
         if query_facets is not None:
             warn("Whoosh has no query facets.", stacklevel=2)
-        groups = {
-            name: sorting.FieldFacet(name, allow_overlap=True, maptype=sorting.Count)
-            for name in facets or ()
-        } | {name: _date_facet(name, **span) for name, span in (date_facets or {}).items()}
+        groups = answers.groups(facets or (), date_facets or {})
         narrowed = self.build_filter(narrow_queries, models, limit_to_registered_models)
         allowed = joined(query.And, [narrowed, allowed])
         results = searcher.search(
@@ -173,7 +175,8 @@ class HypergeoSearchBackend(WhooshSearchBackend):
             limit=None if end_offset is None else max(end_offset, 1),
             filter=allowed,
             groupedby=groups or None,
-            **_order(sort_by or ()),
+            **matching,
+            **answers.order(sort_by or ()),
         )
         # A slice need not start on a page's boundary.
         page = ResultsPage(results, 1)
@@ -184,52 +187,16 @@ class HypergeoSearchBackend(WhooshSearchBackend):
             facet_types={n: "dates" if n in (date_facets or ()) else "fields" for n in groups},
         )
         if self.include_spelling:
-            answer["spelling_suggestion"] = self._suggest(searcher, spelling_query or text, allowed)
+            answer["spelling_suggestion"] = answers.stock_suggestion(
+                searcher, self.parser, spelling_query or text, allowed
+            )
         if highlight:
-            self._highlight(answer["results"], page)
+            answers.highlight(answer["results"], page, self.content_field_name)
         return answer
 
-    def _suggest(self, searcher: Any, text: str, allowed: query.Query | None) -> str:
-        """Suggest as Haystack does, but only words that an allowed document has."""
-        corrector = searcher.corrector(self.content_field_name)
-        words = [w for w in re.findall(r"\w+:|\w+", text) if w not in self.RESERVED_WORDS]
-        suggested = []
-        for word in (word for word in words if not word.endswith(":")):
-            for candidate in corrector.suggest(word, limit=20):
-                if len(searcher.search(self.parser.parse(candidate), limit=1, filter=allowed)):
-                    suggested.append(candidate)
-                    break
-        return " ".join(suggested)
-
     def create_spelling_suggestion(self, query_string: str) -> str | None:
+        """`_process_results` calls this with no text, since it cannot apply a filter."""
         return super().create_spelling_suggestion(query_string) if query_string else None
-
-    def _highlight(self, found: list[Any], page: ResultsPage) -> None:
-        name = self.content_field_name
-        page.results.formatter = WhooshHtmlFormatter("em")
-        hits = {hit[ID]: hit for hit in page}
-        for result in found:
-            hit = hits[getattr(result, ID)]
-            result.highlighted = {name: [hit.highlights(name) if name in hit else ""]}
-
-
-def _order(sort_by: Sequence[str]) -> dict[str, Any]:
-    descending = {name.startswith("-") for name in sort_by}
-    if len(descending) > 1:
-        raise SearchBackendError("Whoosh sorts all the order_by fields in one direction.")
-    names = [name.removeprefix("-") for name in sort_by]
-    return {"sortedby": names, "reverse": True in descending} if names else {}
-
-
-def _date_facet(
-    name: str, start_date: date, end_date: date, gap_by: str, gap_amount: int = 1
-) -> sorting.FacetType:
-    start, end = (
-        day if isinstance(day, datetime) else datetime.combine(day, time())
-        for day in (start_date, end_date)
-    )
-    gap = relativedelta(**{f"{gap_by}s": gap_amount})
-    return sorting.DateRangeFacet(name, start, end, gap, maptype=sorting.Count)
 
 
 class HypergeoEngine(BaseEngine):

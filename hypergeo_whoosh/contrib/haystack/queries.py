@@ -1,8 +1,10 @@
-"""The query object behind a `SearchQuerySet`."""
+"""The `SearchQuerySet`, and the query object behind it."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from haystack import connections
+from haystack import query as querysets
 from haystack.backends.whoosh_backend import WhooshSearchQuery
 from whoosh import query
 
@@ -28,6 +30,16 @@ def parse(text: str, parser: Parser) -> Parsed:
 
 
 class HypergeoSearchQuery(WhooshSearchQuery):
+    extra: frozendict[str, Any] = frozendict()  # Our own parameters for the backend.
+
+    def build_params(self, spelling_query: str | None = None) -> dict[str, Any]:
+        return {**super().build_params(spelling_query), **self.extra}
+
+    def _clone(self, klass: type | None = None, using: str | None = None) -> Any:
+        clone = super()._clone(klass, using)
+        clone.extra = self.extra
+        return clone
+
     def build_query(self) -> str:
         text = QueryString(super().build_query())
         text.source = self
@@ -50,3 +62,23 @@ class HypergeoSearchQuery(WhooshSearchQuery):
         if low is not None:
             self.end_offset = None  # Or `[5:]` would end where the last slice or count did.
         super().set_limits(low, high)
+
+
+class SearchQuerySet(querysets.SearchQuerySet):
+    """Haystack's, with the calls that its own has no place for."""
+
+    def matching(self, **options: Any) -> SearchQuerySet:
+        """Set `prefix`, `typos`, `strength` or `without`, as for the searcher's `search`."""
+        return self._with(matching=self.query.extra.get("matching", {}) | options)
+
+    def more_like_this(
+        self, model_instance: Any, fields: Iterable[str] | str | None = None
+    ) -> SearchQuerySet:
+        """Find the documents most like an object, in these fields of the index."""
+        names = fields if fields is None or isinstance(fields, str) else tuple(fields)
+        return super().more_like_this(model_instance)._with(similar_fields=names)
+
+    def _with(self, **parameters: Any) -> SearchQuerySet:
+        clone = self._clone()
+        clone.query.extra |= parameters
+        return clone

@@ -7,9 +7,9 @@ from django.core.management.base import BaseCommand, CommandError
 from haystack import connections
 from haystack.constants import DEFAULT_ALIAS
 
-from hypergeo_whoosh import explorer
 from hypergeo_whoosh.contrib.haystack import HypergeoSearchBackend
 from hypergeo_whoosh.errors import HypergeoError
+lazy from hypergeo_whoosh import explorer
 
 
 class Command(BaseCommand):
