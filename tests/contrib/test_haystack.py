@@ -372,6 +372,18 @@ HIDING = [
 
 
 @pytest.mark.parametrize("hide", HIDING)
+def test_a_word_of_hidden_documents_finds_no_more_than_an_unknown_word(hide):
+    Page.objects.bulk_create(
+        Page(title=page.title, body=page.body.replace("sand", "zorblax sand"), topic="secret")
+        for page in Page.objects.filter(topic="beaches")
+    )
+    manage("update_index", "--using=default")
+    manage("hypergeo", "train")
+    assert "beaches" in {hit.topic for hit in ours().auto_query("zorblax")}
+    assert list(hide(ours().auto_query("zorblax"))) == []
+
+
+@pytest.mark.parametrize("hide", HIDING)
 def test_no_word_of_a_hidden_document_is_suggested(hide, backend):
     connect(backend.path, INCLUDE_SPELLING=True)
     Page.objects.create(title="Plan", body="zorblax", topic="secret")

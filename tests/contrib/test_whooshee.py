@@ -12,7 +12,7 @@ import pytest
 from flask import Flask
 from flask_sqlalchemy import SQLAlchemy
 from sqlalchemy import types
-from sqlalchemy.orm import joinedload
+from sqlalchemy.orm import joinedload, with_loader_criteria
 from whoosh import fields, qparser
 
 from hypergeo_whoosh import HypergeoError
@@ -322,6 +322,48 @@ def test_searches_can_be_chained_and_grouped(site):
     groups = search("beach", order_by_relevance=0).group_by(site.Page.topic)
     counts = groups.with_entities(site.Page.topic, site.db.func.count())
     assert sum(count for _, count in counts) == search("beach").count()
+
+
+@pytest.fixture(scope="module")
+def secretive(trained, tmp_path_factory):
+    """Its secret rows are copies of the pages on beaches, with a code name for sand."""
+    folder = shutil.copytree(trained, tmp_path_factory.mktemp("secretive") / "app")
+    with application(ours, folder) as site:
+        texts = [page.text for page in site.Page.query.filter_by(topic="beaches")]
+        copies = [{"text": t.replace("sand", "zorblax sand"), "topic": "secret"} for t in texts]
+        site.db.session.execute(site.db.insert(site.Page), copies)
+        site.db.session.commit()
+        site.whooshee.reindex()
+        site.whooshee.geo(site.Page).train()
+    return folder
+
+
+def _public(site):
+    return site.Page.topic != "secret"
+
+
+HIDING = {
+    "before": lambda site, text: site.Page.query.filter(_public(site)).whooshee_search(text),
+    "after": lambda site, text: site.Page.query.whooshee_search(text).filter(_public(site)),
+    "limited": lambda site, text: site.Page.query.whooshee_search(text, limit=3).filter(
+        _public(site)
+    ),
+    "option": lambda site, text: site.Page.query.whooshee_search(text).options(
+        with_loader_criteria(site.Page, _public(site))
+    ),
+}
+
+
+@pytest.mark.parametrize("hide", HIDING)
+@pytest.mark.parametrize("word", ["zorblax", "zorblaxes"])
+def test_a_word_of_hidden_rows_finds_no_more_than_an_unknown_word(secretive, hide, word):
+    with application(ours, secretive) as site:
+        assert "beaches" in {page.topic for page in site.Page.query.whooshee_search(word)}
+        found = HIDING[hide](site, word)
+        assert (found.all(), found.count(), found.first()) == ([], 0, None)
+        unknown = ids(HIDING[hide](site, "quuxle ferry"))
+        assert ids(HIDING[hide](site, f"{word} ferry")) == unknown != []
+        assert site.Page.query.filter(_public(site)).more_like_this(word).all() == []
 
 
 class PackedUuid(types.TypeDecorator):

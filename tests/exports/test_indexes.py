@@ -146,6 +146,7 @@ def test_a_field_of_the_same_name_is_never_replaced(source, copy, tmp_path):
         export_index(again, tmp_path / "out")
 
 
+@pytest.mark.filterwarnings("ignore::hypergeo_whoosh.HypergeoWarning")
 def test_an_untrained_index_is_refused(source, tmp_path):
     with pytest.raises(hg.HypergeoError, match="train"):
         export_index(hg.attach(source.ix, model_dir=tmp_path), tmp_path / "out")

@@ -62,6 +62,7 @@ def test_a_weight_follows_its_word_and_no_word_can_forge_one():
     assert list(solr_rules([("tv", relatives)], True)) == ["tv => tv, flat screen, set 9|0.25\n"]
 
 
+@pytest.mark.filterwarnings("ignore::hypergeo_whoosh.HypergeoWarning")
 def test_an_untrained_index_is_refused(example_dir, tmp_path):
     with pytest.raises(hg.HypergeoError, match="train"):
         export_synonyms(hg.attach(example_dir, model_dir=tmp_path))

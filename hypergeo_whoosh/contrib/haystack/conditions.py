@@ -4,6 +4,7 @@ Haystack joins all the conditions into one string, from which Whoosh's parser dr
 analyse to nothing. Here each is parsed alone, so that none can vanish or change another.
 """
 
+import re
 from collections.abc import Iterable
 from copy import copy, deepcopy
 from typing import Any, NamedTuple
@@ -14,6 +15,7 @@ from whoosh.qparser import syntax
 
 # No model has this label. Whoosh's own `NullQuery` would be dropped from an AND.
 NOTHING = query.Term(DJANGO_CT, "none")
+_BRACKETED = re.compile(r"\A\(([^()]*)\)\Z")
 
 
 class Parsed(NamedTuple):
@@ -71,10 +73,11 @@ class Parser:
             values = (self._value(name, each, search_query) for each in value)
             q = joined(query.Or, values) or NOTHING
             return Parsed(q) if is_content else Parsed(None if required else q, q)
-        fragment = search_query.build_query_fragment(field, kind, value)
         if is_content:
-            return self.text(fragment)
-        q = self.stock.parse(fragment)
+            # A word with a field name is never expanded, and plain words are parsed faster.
+            fragment = search_query.build_query_fragment("content", kind, value)
+            return self.text(_BRACKETED.sub(r"\1", fragment))
+        q = self.stock.parse(search_query.build_query_fragment(field, kind, value))
         q = NOTHING if q == query.NullQuery else q
         return Parsed(q, q)
 

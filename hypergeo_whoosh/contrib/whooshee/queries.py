@@ -16,7 +16,7 @@ from whoosh import qparser
 
 from hypergeo_whoosh.contrib.whooshee.searches import Scope, Search, key_of
 from hypergeo_whoosh.contrib.whooshee.sql import Keys, ReadOrWrite, among, as_keys, in_order
-from hypergeo_whoosh.contrib.whooshee.whoosheers import KeyFilter, app_of, geo_of, stored_values
+from hypergeo_whoosh.contrib.whooshee.whoosheers import KeyFilter, app_of, geo_of
 from hypergeo_whoosh.errors import HypergeoError
 
 # The parts of a query that shape its answer rather than choose its rows, with their defaults.
@@ -84,7 +84,7 @@ class WhoosheeQuery(flask_whooshee.WhoosheeQuery):
 
             def nearest(top: int, allowed: KeyFilter | None = None) -> list[Any]:
                 hits = searcher.more_like(**seed, top=top, filter=allowed, any_seed=True)
-                return stored_values(searcher, name, [hit.docnum for hit in hits])
+                return searcher.values(name, [hit.docnum for hit in hits])
 
             # Most filters leave enough of the nearest rows, and then the table need not be read.
             # A text's words may be those of hidden rows, which only the whole filter can tell.

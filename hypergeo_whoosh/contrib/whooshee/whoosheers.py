@@ -1,9 +1,8 @@
 """Searching one whoosheer's index."""
 
 import re
-from bisect import bisect
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from itertools import islice, pairwise
@@ -69,7 +68,7 @@ class AbstractWhoosheer(flask_whooshee.AbstractWhoosheer):
                     call.witnesses += _witnesses(searcher, q, values_of)
             if not values_of:
                 return results
-            return stored_values(searcher, values_of, [docnum for docnum, _ in results.items()])
+            return searcher.values(values_of, [docnum for docnum, _ in results.items()])
 
 
 def _parser(
@@ -88,15 +87,15 @@ def _parser(
 class KeyFilter:
     """A searcher's filter, from a test of a row's key."""
 
-    searcher: Any
+    searcher: hg.Searcher
     fieldname: str
     test: Callable[[Any], bool]
 
     def __contains__(self, docnum: int) -> bool:
-        return self.test(stored_values(self.searcher, self.fieldname, [docnum])[0])
+        return self.test(self.searcher.values(self.fieldname, [docnum])[0])
 
 
-def _witnesses(searcher: Any, q: query.Query, key: str) -> Iterator[list[Any]]:
+def _witnesses(searcher: hg.Searcher, q: query.Query, key: str) -> Iterator[list[Any]]:
     """Yield some rows for each word. A word of no row counts only if it has relatives."""
     reader, holders = searcher.reader(), defaultdict[str, list[int]](list)
     for leaf in q.leaves():
@@ -106,7 +105,7 @@ def _witnesses(searcher: Any, q: query.Query, key: str) -> Iterator[list[Any]]:
                 docnums += islice(reader.postings(leaf.fieldname, leaf.text).all_ids(), _WITNESSES)
     for word, docnums in holders.items():
         if docnums or searcher.related(word):
-            yield stored_values(searcher, key, docnums)
+            yield searcher.values(key, docnums)
 
 
 class _WholeWords(qparser.Plugin):
@@ -154,20 +153,3 @@ def geo_of(whoosheer: Any) -> hg.Hypergeo:
     if whoosheer not in attached or attached[whoosheer].ix is not ix:
         attached[whoosheer] = hg.attach(ix)
     return attached[whoosheer]
-
-
-def stored_values(searcher: Any, fieldname: str, docnums: Sequence[int]) -> list[Any]:
-    """Return a stored field's values. A search may want thousands, so each is read only once."""
-    known = [
-        (leaf, leaf.segment.remember(("stored", fieldname), dict))
-        for leaf in searcher.snapshot.leaves
-    ]
-    starts = [leaf.start for leaf, _ in known]
-    values = []
-    for docnum in docnums:
-        leaf, memory = known[bisect(starts, docnum) - 1]
-        local = docnum - leaf.start
-        if local not in memory:
-            memory[local] = leaf.reader.stored_fields(local)[fieldname]
-        values.append(memory[local])
-    return values
