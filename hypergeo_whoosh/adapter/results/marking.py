@@ -1,5 +1,6 @@
 """Which words of a query to mark in a field, and the excerpts of a text that show them best."""
 
+from collections.abc import Iterable
 from itertools import count
 from math import log
 
@@ -7,7 +8,7 @@ from whoosh import query
 
 from hypergeo_whoosh.adapter.index.snapshot import Snapshot
 from hypergeo_whoosh.adapter.query.terms import sought
-from hypergeo_whoosh.adapter.query.tree import asked_for
+from hypergeo_whoosh.adapter.query.tree import Word, asked_for
 from hypergeo_whoosh.adapter.results.finders import Sought, finder
 from hypergeo_whoosh.adapter.results.memories import Memory
 from hypergeo_whoosh.core.ranking.allowed import Allowed
@@ -25,6 +26,7 @@ from hypergeo_whoosh.core.text.excerpts import (
 type Excerpt = tuple[int, int, list[Span]]  # Its start, its end and its marks.
 
 _FEW_WORDS = 4  # In a query this short, a stop word was typed for a reason: "group by".
+_MOST_WORDS = 6  # The commonest words of a longer query take the most time and tell the least.
 _STOP_WEIGHT = 0.1
 
 
@@ -93,22 +95,31 @@ def _sought(snapshot: Snapshot, q: query.Query, fieldname: str, allowed: Allowed
         if leaf.field() not in (fieldname, None):
             continue
         word, several = -1, isinstance(leaf, query.Phrase)
-        for (name, encoded), weight in sought(snapshot, leaf, allowed):
-            term = encoded.decode(errors="replace")
-            if name != fieldname or not term or term in numbers:
-                continue
+        for term, weight in _terms(snapshot, leaf, fieldname, allowed):
             if weight is not None:
                 related.append(term)
-                continue
-            if several or word < 0:
-                word = len(words)
-                words.append(term)
-            numbers[term] = word
+            elif term and term not in numbers:
+                if several or word < 0:
+                    word = len(words)
+                    words.append(term)
+                numbers[term] = word
     weights = [_rarity(snapshot, fieldname, term) for term in words] if words[1:] else [1.0]
     least = _STOP_WEIGHT if len(words) > _FEW_WORDS and max(weights) > _STOP_WEIGHT else 0
-    leading = {term: word for term, word in numbers.items() if weights[word] > least}
+    rarest = sorted(weights)[-_MOST_WORDS:][0]
+    leading = {
+        term: w for term, w in numbers.items() if weights[w] > least and weights[w] >= rarest
+    }
     everything = dict(zip(related, count(len(weights)), strict=False)) | numbers
     return Sought(everything, leading, weights + [1.0] * len(related))
+
+
+def _terms(
+    snapshot: Snapshot, leaf: query.Query, fieldname: str, allowed: Allowed
+) -> Iterable[tuple[str, float | None]]:
+    if isinstance(leaf, Word):
+        return leaf.sought(snapshot, allowed)
+    found = sought(snapshot, leaf, allowed)
+    return ((term.decode(errors="replace"), x) for (name, term), x in found if name == fieldname)
 
 
 def _rarity(snapshot: Snapshot, fieldname: str, term: str) -> float:

@@ -1,6 +1,5 @@
 """Find, in one pass and without analysing a text, the places where some terms may be written."""
 
-import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
@@ -9,8 +8,6 @@ from ahocorasick_rs import AhoCorasick, BytesAhoCorasick, Implementation, MatchK
 # Each gives (needle number, start, end) for the needles in a text, from left to right.
 type Search[Text] = Callable[[Text], list[tuple[int, int, int]]]
 
-# What English stemmers write in place of an ending: "happi", "hope" for "hoping", "possibl".
-_REWRITTEN = re.compile(r"(?<=.)(?:(?<=.b)le?|ie|[eiy])$")
 _WORDS_ONLY = bytes(
     ord(c.lower()) if c.isalnum() or c == "_" else ord(" ") for c in map(chr, range(256))
 )
@@ -21,10 +18,13 @@ _QUICK_TO_BUILD = Implementation.NoncontiguousNFA
 _REMEMBERED = 100_000
 
 
-@lru_cache(_REMEMBERED)
 def beginning(term: str) -> str:
     """Return how the words with this term begin, if an English stemmer or none made it."""
-    return _REWRITTEN.sub("", term.lower())
+    # Stemmers write these in place of an ending: "happi", "hope" for "hoping", "die", "possibl".
+    term = term.lower()
+    if len(term) > 1 and term[-1] in "eiy":
+        term = term[:-2] if len(term) > 2 and term.endswith("ie") else term[:-1]
+    return term[:-1] if len(term) > 2 and term.endswith("bl") else term
 
 
 def one_byte_each(text: str) -> bytes:
@@ -40,6 +40,8 @@ def words_only(text: str) -> bytes:
 @lru_cache(_REMEMBERED)
 def word_needle(term: str) -> bytes:
     """Return what to seek in `words_only`; nothing for a term that cannot be seen there."""
+    if term.isascii() and term.isalnum():
+        return b" " + beginning(term).encode()
     pieces = words_only(beginning(term)).split()
     return b" " + pieces[0] if pieces and max(term) <= "\xff" else b""
 
