@@ -16,6 +16,10 @@ class LimitError(HypergeoError):
     """The input is past a stated limit."""
 
 
+class UnreadableError(HypergeoError):
+    """One file cannot be read. Where there are several, the others go on."""
+
+
 class HypergeoWarning(UserWarning):
     """Searches go on, but without the maps."""
 

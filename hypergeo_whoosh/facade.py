@@ -16,8 +16,9 @@ from hypergeo_whoosh.adapter.query.plugin import ExpansionPlugin
 from hypergeo_whoosh.adapter.query.tree import Options, as_tuple
 from hypergeo_whoosh.adapter.searcher import Searcher
 from hypergeo_whoosh.core.presets import settings_for
-from hypergeo_whoosh.core.ranking.steering import Steering
+from hypergeo_whoosh.core.ranking.steering import Rule, Steering, weighed
 from hypergeo_whoosh.errors import HypergeoError, ModelError
+lazy from hypergeo_whoosh.synonym_files import checked, read_rules
 
 
 def attach(
@@ -113,28 +114,43 @@ class Hypergeo:
         return Searcher(self._attachment, **kwargs)
 
     def block(self, word: str, *relatives: str) -> None:
-        """Stop these relatives from standing for a word; with none named, stop them all."""
-        self._steer(Steering.block, word, relatives)
+        """Stop these relatives, learnt or pinned, from standing for a word; with none, stop all."""
+        self._steer(Steering.block, _rules(word, relatives))
 
-    def pin(self, word: str, *relatives: str) -> None:
-        """Let these words stand for a word, as strong relatives. It works in one direction."""
-        if not relatives:
-            raise HypergeoError(f"Name at least one word to pin to {word!r}.")
-        self._steer(Steering.pin, word, relatives)
+    def pin(self, phrase: str, *phrases: str, both: bool = False) -> None:
+        """Let a search for the first word or phrase find the others, and with `both` the reverse.
+
+        >>> geo.pin("tv", "television", "flat screen")
+        """
+        if not phrases:
+            raise HypergeoError(f"Name at least one word or phrase to pin to {phrase!r}.")
+        self._steer(Steering.pin, _rules(phrase, phrases, both))
 
     def unblock(self, word: str, *relatives: str) -> None:
-        self._steer(Steering.unblock, word, relatives)
+        self._steer(Steering.unblock, _rules(word, relatives))
 
-    def unpin(self, word: str, *relatives: str) -> None:
-        self._steer(Steering.unpin, word, relatives)
+    def unpin(self, phrase: str, *phrases: str, both: bool = False) -> None:
+        """Undo `pin`. With no other phrase named, take off all that are pinned to this one."""
+        rules = _rules(phrase, phrases, both)
+        if both and not phrases:
+            rules += [(other, [phrase]) for other in self.steering().pinned]
+        self._steer(Steering.unpin, rules)
+
+    def import_synonyms(self, path: str | os.PathLike[str]) -> int:
+        """Pin the rules of a file in Solr's format, all or none, and return how many it has."""
+        rules, count = read_rules(Path(path))
+        self._steer(Steering.pin, rules)
+        return count
 
     def steering(self) -> Steering:
         """Return the block and pin lists. They apply from the next searcher, and outlive models."""
         return self._attachment.store.steering()
 
-    def _steer(self, change: Callable[..., Steering], word: str, others: tuple[str, ...]) -> None:
-        for each in word, *others:
-            if not isinstance(each, str) or len(each.split()) != 1:
-                raise HypergeoError(f"Give single words, each as its own argument, not {each!r}.")
-        words = tuple(other.strip() for other in others)
-        self._attachment.store.steer(lambda steering: change(steering, word.strip(), words))
+    def _steer(self, change: Callable[[Steering, list[Rule]], Steering], rules: list[Rule]) -> None:
+        self._attachment.store.steer(lambda steering: change(steering, rules))
+
+
+def _rules(phrase: str, others: tuple[str, ...], both: bool = False) -> list[Rule]:
+    phrase, *listed = map(checked, [phrase, *others])
+    back = [(weighed(other)[0], [phrase]) for other in listed if both]
+    return [(weighed(phrase)[0], listed), *back]

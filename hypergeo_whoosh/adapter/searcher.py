@@ -242,9 +242,14 @@ class Searcher(ParentSearcher):
         """Return the relatives of each word that a query expands."""
         return explaining.expansions(self._speller(filter, mask), q)
 
-    def synonyms(self, filter: Any = None, *, mask: Any = None) -> Iterator[tuple[str, Related]]:
-        """Yield every word that has relatives, with them."""
-        return explaining.synonyms(self._speller(filter, mask))
+    def synonyms(
+        self, filter: Any = None, *, mask: Any = None, spellings: bool = False
+    ) -> Iterator[tuple[str, Related]]:
+        """Yield every word or phrase that has relatives, with them.
+
+        With `spellings`, a word comes once for each way in which the documents write it.
+        """
+        return explaining.synonyms(self._speller(filter, mask), spellings)
 
     @guarded
     def explain(

@@ -1,7 +1,7 @@
 """From files and folders to documents, and from documents to a Whoosh index."""
 
+lazy from hypergeo_whoosh.decoding import decode
 lazy from hypergeo_whoosh.sources.columns import find_columns
-lazy from hypergeo_whoosh.sources.decoding import decode
 lazy from hypergeo_whoosh.sources.delimited import read_columns
 lazy from hypergeo_whoosh.sources.documents import Document, ReadOptions, Skip
 lazy from hypergeo_whoosh.sources.indexer import IndexReport, index_sources

@@ -6,7 +6,8 @@ from functools import lru_cache
 from typing import Any
 
 from hypergeo_whoosh.analysis import fold
-from hypergeo_whoosh.sources.documents import Document, ReadOptions, UnreadableError, tidy
+from hypergeo_whoosh.errors import UnreadableError
+from hypergeo_whoosh.sources.documents import Document, ReadOptions, tidy
 
 MAX_COLUMNS = 1000
 

@@ -8,8 +8,9 @@ from contextlib import suppress
 from itertools import islice, zip_longest
 from typing import IO, Any
 
+from hypergeo_whoosh.errors import UnreadableError
 from hypergeo_whoosh.sources.columns import MAX_COLUMNS, Wanted, count_known, find_columns
-from hypergeo_whoosh.sources.documents import UnreadableError, clean
+from hypergeo_whoosh.sources.documents import clean
 from hypergeo_whoosh.sources.files import MAX_DOCUMENT_BYTES
 
 # Where a row is, and its (column, value) pairs or else what is wrong with it.

@@ -50,10 +50,6 @@ class Setback(Skip):
     """A skip whose cause lies outside the file, so that the next run tries again."""
 
 
-class UnreadableError(HypergeoError):
-    """One file cannot be read. It becomes a `Skip`, and the other files go on."""
-
-
 def clean(text: str) -> str:
     """Return the one form of `text` that does not depend on the system that saved it."""
     if not text.isascii():

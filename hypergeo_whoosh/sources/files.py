@@ -9,8 +9,8 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import IO, Any
 
-from hypergeo_whoosh.errors import HypergeoError
-from hypergeo_whoosh.sources.documents import Skip, UnreadableError
+from hypergeo_whoosh.errors import HypergeoError, UnreadableError
+from hypergeo_whoosh.sources.documents import Skip
 
 type StrPath = str | os.PathLike[str]
 

@@ -8,8 +8,7 @@ from typing import IO, Any
 from xml.etree import ElementTree
 from zipfile import BadZipFile, ZipFile
 
-from hypergeo_whoosh.errors import require
-from hypergeo_whoosh.sources.documents import UnreadableError
+from hypergeo_whoosh.errors import UnreadableError, require
 from hypergeo_whoosh.sources.files import MAX_DOCUMENT_BYTES, MAX_FILE_BYTES
 from hypergeo_whoosh.sources.markup import read_html
 from hypergeo_whoosh.sources.outlines import Page

@@ -9,8 +9,8 @@ from itertools import pairwise
 from pathlib import PurePath
 from typing import Any
 
+from hypergeo_whoosh.decoding import decode
 from hypergeo_whoosh.errors import require
-from hypergeo_whoosh.sources.decoding import decode
 from hypergeo_whoosh.sources.documents import Document, Skip, tidy
 from hypergeo_whoosh.sources.files import File
 from hypergeo_whoosh.sources.markup import read_html

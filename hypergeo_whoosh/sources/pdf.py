@@ -7,8 +7,8 @@ from functools import partial
 from itertools import pairwise
 from typing import IO
 
-from hypergeo_whoosh.errors import require
-from hypergeo_whoosh.sources.documents import UnreadableError, tidy
+from hypergeo_whoosh.errors import UnreadableError, require
+from hypergeo_whoosh.sources.documents import tidy
 from hypergeo_whoosh.sources.files import MAX_DOCUMENT_BYTES
 from hypergeo_whoosh.sources.outlines import Page, mark
 

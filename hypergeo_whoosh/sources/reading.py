@@ -14,9 +14,9 @@ from pathlib import Path
 from threading import Thread
 from typing import IO
 
-from hypergeo_whoosh.errors import HypergeoError, LimitError, require
-from hypergeo_whoosh.sources.decoding import decode
-from hypergeo_whoosh.sources.documents import Document, ReadOptions, Setback, Skip, UnreadableError
+from hypergeo_whoosh.decoding import decode
+from hypergeo_whoosh.errors import HypergeoError, LimitError, UnreadableError, require
+from hypergeo_whoosh.sources.documents import Document, ReadOptions, Setback, Skip
 from hypergeo_whoosh.sources.files import (
     MAX_DOCUMENT_BYTES,
     File,

@@ -7,6 +7,8 @@ from itertools import chain, islice
 from pathlib import PurePath
 from typing import IO, Any
 
+from hypergeo_whoosh.decoding import decode
+from hypergeo_whoosh.errors import UnreadableError
 from hypergeo_whoosh.sources.columns import (
     Layout,
     Wanted,
@@ -15,7 +17,6 @@ from hypergeo_whoosh.sources.columns import (
     field_name,
     wanted_columns,
 )
-from hypergeo_whoosh.sources.decoding import decode
 from hypergeo_whoosh.sources.delimited import (
     PREAMBLE_LINES,
     TOO_LONG,
@@ -25,7 +26,7 @@ from hypergeo_whoosh.sources.delimited import (
     lines,
     named_rows,
 )
-from hypergeo_whoosh.sources.documents import Document, ReadOptions, Skip, UnreadableError, tidy
+from hypergeo_whoosh.sources.documents import Document, ReadOptions, Skip, tidy
 from hypergeo_whoosh.sources.files import MAX_DOCUMENT_BYTES, File
 lazy from hypergeo_whoosh.sources.office import read_sheets
 

@@ -4,7 +4,6 @@ Models and segment caches never change once written. A pointer file names the cu
 and replacing that pointer is the only step that readers can see.
 """
 
-import dataclasses
 import json
 import math
 import os
@@ -136,7 +135,7 @@ class Store:
 
     def steer(self, change: Callable[[Steering], Steering]) -> None:
         with locked(self._path("steering.lock"), self._index_folder):
-            lists = dataclasses.asdict(change(self.steering()))
+            lists = vars(change(self.steering()))
             raw = json.dumps(lists, ensure_ascii=False, indent=1).encode(errors="backslashreplace")
             replace(self._steering, lambda file: file.write(raw), self._rights())
 
@@ -232,7 +231,7 @@ def _unreadable(path: Path, error: OSError) -> ModelError:
 
 @lru_cache(8)  # Every searcher reads the file.
 def _parse_steering(raw: bytes | None) -> Steering:
-    lists = {} if raw is None else json.loads(raw)
+    lists = {} if raw is None else json.loads(raw, array_hook=tuple)
     if not isinstance(lists, dict) or lists.keys() - {"blocked", "pinned"}:
         raise ValueError('expected an object with "blocked" and "pinned"')
     return Steering.from_lists(lists.get("blocked", {}), lists.get("pinned", {}))

@@ -265,7 +265,7 @@ def test_an_open_searcher_keeps_its_lists_until_it_is_refreshed(geo):
         assert not fresh.related("hostel")
 
 
-@pytest.mark.parametrize("words", [("hotel",), ("hotel", "guest house"), ("hotel", ["inn"])])
+@pytest.mark.parametrize("words", [("hotel",), ("hotel", " "), ("hotel", ["inn"])])
 def test_a_mistaken_pin_is_refused(geo, words):
     with pytest.raises(hg.HypergeoError):
         geo.pin(*words)

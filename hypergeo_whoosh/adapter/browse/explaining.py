@@ -54,7 +54,7 @@ def expansions(spell: Speller, q: query.Query) -> dict[str, Related]:
     return {typed: _others(spell.snapshot, typed, each) for typed, each in found.items()}
 
 
-def synonyms(spell: Speller) -> Iterator[tuple[str, Related]]:
+def synonyms(spell: Speller, spellings: bool) -> Iterator[tuple[str, Related]]:
     snapshot = spell.snapshot
     vocabulary = snapshot.trained.vocabulary
     dictionary = snapshot.dictionaries[snapshot.trained.longest().name]
@@ -64,7 +64,8 @@ def synonyms(spell: Speller) -> Iterator[tuple[str, Related]]:
         typed = [pinned.pop(term) for term in forms if term in pinned]
         relatives = _readable(spell, dictionary.relatives(forms[0], spell.allowed))
         if relatives and (word := spell(forms) or next(iter(typed), None)):
-            yield word, relatives
+            for each in dict.fromkeys([word, *(_spellings(spell, forms) if spellings else ())]):
+                yield each, relatives
     for term, word in pinned.items():
         if relatives := _readable(spell, dictionary.relatives(term, spell.allowed)):
             yield word, relatives
@@ -101,6 +102,20 @@ def explain(spell: Speller, q: query.Query, docnum: int) -> list[Match]:
             found = found or spell.without_text(name, term, docnum)
             matches.append(Match(typed or found, found, name, round(weight or 1.0, 3)))
     return list(dict.fromkeys(matches))
+
+
+def _spellings(spell: Speller, forms: list[str]) -> Iterator[str]:
+    """Yield the ways in which allowed documents write some terms."""
+    for term in forms:
+        if word := spell([term]):
+            yield word
+        for dictionary in spell.snapshot.dictionaries.values():
+            for cache, leaf in zip(dictionary.caches, spell.snapshot.leaves, strict=True):
+                known = cache.spellings
+                if len(known.terms) and (place := cache.terms.find(term)) >= 0:
+                    for form in known.forms[place][0].tolist():
+                        if spell.allowed.any(known.holders[form][0], None, leaf.start):
+                            yield known.written[form]
 
 
 def _readable(spell: Speller, relatives: Iterable[Relative]) -> Related:

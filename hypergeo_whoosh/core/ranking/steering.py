@@ -1,63 +1,95 @@
 """The user's corrections to what was learnt. They are kept as typed, so they outlive a model."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import chain
 
 from hypergeo_whoosh.core.text.inflections import word_key
 
-Lists = dict[str, tuple[str, ...]]
+type Lists = dict[str, tuple[str, ...]]
+type Rule = tuple[str, Iterable[str]]  # A word or phrase, and what is listed for it.
+
+_WEIGHTED = re.compile(r"(.*?\S)\s*\|\s*((?:\d+\.?\d*|\.\d+)(?:[eE]-?\d+)?)")
 
 
 @dataclass(frozen=True)
 class Steering:
-    """A word blocked with no relatives named has none but those pinned to it."""
+    """What is blocked and pinned for each word or phrase.
+
+    A word blocked with no relatives named has none but those pinned to it. A pinned phrase may
+    end in a weight, as in "inn|0.5".
+    """
 
     blocked: Lists = field(default_factory=dict)
     pinned: Lists = field(default_factory=dict)
 
     @classmethod
-    def from_lists(cls, blocked: dict[str, list[str]], pinned: dict[str, list[str]]) -> Steering:
-        for lists in (blocked, pinned):
-            if not isinstance(lists, dict) or not all(
-                isinstance(words, list) and all(isinstance(word, str) for word in words)
-                for words in lists.values()
+    def from_lists(cls, blocked: Lists, pinned: Lists) -> Steering:
+        """Check lists that were read from a file."""
+        for lists in blocked, pinned:
+            if (
+                not isinstance(lists, dict)
+                or {*map(type, lists.values())} - {tuple}
+                or {*map(type, chain.from_iterable(lists.values()))} - {str}
             ):
                 raise ValueError("expected a list of words for each word")
-        return cls(*({w: tuple(each) for w, each in lists.items()} for lists in (blocked, pinned)))
+        return cls(blocked, pinned)
 
-    def block(self, word: str, relatives: tuple[str, ...]) -> Steering:
-        whole = not relatives or self.blocked.get(word) == ()
-        listed = () if whole else _joined(self.blocked.get(word, ()), relatives)
-        return Steering({**self.blocked, word: listed}, _dropped(self.pinned, word, relatives))
+    def block(self, rules: list[Rule]) -> Steering:
+        blocked = dict(self.blocked)
+        for word, relatives in rules:
+            whole = not relatives or blocked.get(word) == ()
+            blocked[word] = () if whole else (*dict.fromkeys([*blocked.get(word, ()), *relatives]),)
+        return Steering(blocked, _dropped(self.pinned, rules))
 
-    def pin(self, word: str, relatives: tuple[str, ...]) -> Steering:
-        listed = _joined(self.pinned.get(word, ()), relatives)
-        return Steering(_dropped(self.blocked, word, relatives), {**self.pinned, word: listed})
+    def pin(self, rules: list[Rule]) -> Steering:
+        """Pinning a phrase again gives it its new weight."""
+        changed: dict[str, dict[str, str]] = {}
+        for phrase, others in rules:
+            if phrase not in changed:
+                changed[phrase] = _by_phrase(self.pinned.get(phrase, ()))
+            changed[phrase] |= _by_phrase(others)
+        pinned = {phrase: tuple(others.values()) for phrase, others in changed.items()}
+        return Steering(_dropped(self.blocked, rules), self.pinned | pinned)
 
-    def unblock(self, word: str, relatives: tuple[str, ...]) -> Steering:
-        return Steering(_dropped(self.blocked, word, relatives), self.pinned)
+    def unblock(self, rules: list[Rule]) -> Steering:
+        return Steering(_dropped(self.blocked, rules), self.pinned)
 
-    def unpin(self, word: str, relatives: tuple[str, ...]) -> Steering:
-        return Steering(self.blocked, _dropped(self.pinned, word, relatives))
+    def unpin(self, rules: list[Rule]) -> Steering:
+        return Steering(self.blocked, _dropped(self.pinned, rules))
 
 
-def _key(word: str) -> str:
+def weighed(listed: str) -> tuple[str, float]:
+    """Part a pinned phrase from its weight. None counts for more than what was typed."""
+    found = "|" in listed and _WEIGHTED.fullmatch(listed)
+    return (found[1], min(1.0, float(found[2]))) if found else (listed, 1.0)
+
+
+def _by_phrase(listed: Iterable[str]) -> dict[str, str]:
+    return {weighed(each)[0]: each for each in listed}
+
+
+def _key(listed: str) -> tuple[str, ...]:
     """A correction is undone by any spelling that it applies to: "Hotels" is "hotel"."""
-    return word_key(word.casefold())
+    return tuple(map(word_key, weighed(listed)[0].casefold().split()))
 
 
-def _joined(*lists: Iterable[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(word for words in lists for word in words))
-
-
-def _dropped(lists: Lists, word: str, relatives: tuple[str, ...]) -> Lists:
-    """Take some relatives off a word's list, or the whole list if none is named."""
-    key, unwanted, kept = _key(word), set(map(_key, relatives)), {}
-    for listed, others in lists.items():
-        if _key(listed) != key or (relatives and not others):
-            kept[listed] = others
-        elif relatives and (
-            left := tuple(other for other in others if _key(other) not in unwanted)
-        ):
-            kept[listed] = left
+def _dropped(lists: Lists, rules: list[Rule]) -> Lists:
+    """Take each rule's relatives off its phrase's list, or the whole list if it names none."""
+    if not lists:
+        return lists
+    named = defaultdict(list)
+    for phrase, relatives in rules:
+        named[_key(phrase)].append(relatives)
+    kept = {}
+    for phrase, others in lists.items():
+        if (found := named.get(_key(phrase))) is None:
+            kept[phrase] = others
+        elif all(found):
+            unwanted = set(map(_key, chain.from_iterable(found)))
+            left = tuple(other for other in others if _key(other) not in unwanted)
+            if left or not others:
+                kept[phrase] = left
     return kept

@@ -5,7 +5,7 @@ from typing import IO
 
 lazy import chardet
 
-from hypergeo_whoosh.sources.documents import UnreadableError
+from hypergeo_whoosh.errors import UnreadableError
 
 
 def decode(stream: IO[bytes], encoding: str | None = None) -> IO[str]:
