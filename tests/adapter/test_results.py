@@ -269,6 +269,7 @@ def test_results_can_be_read_after_their_searcher_has_closed(geo, s, q):
     assert len(results) == len(expected)
     assert results.groups("tags") == expected.groups("tags")
     assert results.matched_terms() == expected.matched_terms()
+    assert ">hostel<" in results[0].highlights("body", "A hostel.").lower()
 
 
 def test_a_time_limit_can_be_set(s, q):

@@ -55,8 +55,9 @@ class Highlighter(highlight.Highlighter):
             and fieldname in hitobj
         ):
             text = hitobj[fieldname]  # From a column.
-        # Whoosh's forks have options of their own.
-        if any(options.values()) or not (isinstance(text, str) and hasattr(results, "marker")):
+        # Whoosh's forks have options of their own, and it can do with a closed searcher's `terms`.
+        foreign = any(options.values()) or not hasattr(results, "marker")
+        if foreign or results.searcher.is_closed or not isinstance(text, str):
             return super().highlight_hit(hitobj, fieldname, text, top, minscore, **options)
         marker = results.marker(fieldname)
         if self.scorer is not _USUAL_SCORER or minscore > _ONE_MATCH or self._cuts_its_own():

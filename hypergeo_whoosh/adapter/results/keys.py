@@ -15,12 +15,7 @@ from whoosh import columns, sorting
 from hypergeo_whoosh.adapter.index.snapshot import Snapshot
 from hypergeo_whoosh.adapter.internals.columns import holds_integers
 from hypergeo_whoosh.adapter.internals.map_fields import MapField
-from hypergeo_whoosh.adapter.results.tables import (
-    integer_column,
-    stored_values,
-    term_table,
-    text_table,
-)
+from hypergeo_whoosh.adapter.results.tables import integer_column, term_table, text_table
 from hypergeo_whoosh.core.arrays import Ints, among
 from hypergeo_whoosh.core.model.nodes import CATEGORY, NODE
 from hypergeo_whoosh.core.ranking.hits import Hits
@@ -91,7 +86,7 @@ def _in_bulk(searcher: Any, facet: Any, hits: Hits) -> Keys | None:
     if kind is sorting.FieldFacet:
         return _field(searcher.snapshot, facet.fieldname, facet.reverse, hits.docs)
     if kind is sorting.StoredFieldFacet:
-        values = stored_values(searcher.snapshot, facet.fieldname, hits.docs)
+        values = searcher.values(facet.fieldname, hits.docs.tolist())
         with suppress(TypeError):  # Values with no order, like sets, can still be grouped.
             return None if frozenset in map(type, values) else _ranked(values)
     return _queries(searcher, facet, hits.docs) if kind in _QUERY_FACETS else None

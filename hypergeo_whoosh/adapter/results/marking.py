@@ -41,10 +41,9 @@ class Marker:
         memory = snapshot.shared.latest(f"tokens {fieldname}", oldest, lambda: Memory(analyzer))
         self.q, self.sought = q, _sought(snapshot, q, fieldname, allowed)
         self._finder = finder(memory, self.sought)
-        words = set(self.sought.leading.values())
-        self._lone = len(words) == 1  # It can meet no other word, so its first mention will do.
+        leading, weights = self.sought.leading.values(), self.sought.weights
         # Where only these occur, a relative says more.
-        self._stop_words = {word for word in words if self.sought.weights[word] <= _STOP_WEIGHT}
+        self._stop_words = {word for word in leading if weights[word] <= _STOP_WEIGHT}
 
     def marks(self, text: str, start: int, end: int) -> list[Span]:
         return merged(self._finder.mentions(text, start, end)) if self.sought.numbers else []
@@ -57,7 +56,7 @@ class Marker:
     def excerpts(self, text: str, top: int) -> list[Excerpt]:
         """Return the `top` best excerpts that have marks, in the order of the text."""
         wanted, finder = self.sought, self._finder
-        leads = finder.leads(text, self._lone and top == 1) if wanted.leading else []
+        leads = finder.leads(text, top == 1) if wanted.leading else []
         if self._stop_words and self._stop_words.issuperset(word for _, _, word in leads):
             leads = []
         if top == 1:

@@ -44,19 +44,6 @@ def integer_column(snapshot: Snapshot, name: str) -> Ints:
     return _kept(snapshot, read_integers, name, np.concatenate)
 
 
-def stored_values(snapshot: Snapshot, name: str, docs: Ints) -> list[Any]:
-    """Return a stored field of some sorted documents. Each is unpacked when it is first a hit."""
-    values: list[Any] = []
-    for leaf in snapshot.leaves:
-        known: dict[int, Any] = leaf.segment.remember(("stored values", name), dict)
-        local = leaf.local(docs).tolist()
-        for doc in local:
-            if doc not in known:
-                known[doc] = leaf.reader.stored_fields(doc).get(name)
-        values += map(known.__getitem__, local)
-    return values
-
-
 def _kept(snapshot: Snapshot, read: Callable[[Any, str], Any], name: str, join: Any) -> Any:
     """Read each segment once, and join the segments once for each commit."""
     leaves, key = snapshot.leaves, f"{read.__name__} {name}"

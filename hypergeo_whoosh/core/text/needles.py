@@ -5,8 +5,8 @@ from functools import lru_cache
 
 from ahocorasick_rs import AhoCorasick, BytesAhoCorasick, Implementation, MatchKind
 
-# Each gives (needle number, start, end) for the needles in a text, from left to right.
-type Search[Text] = Callable[[Text], list[tuple[int, int, int]]]
+type Matches = list[tuple[int, int, int]]  # Each needle's number, start and end, in order.
+type Search[Text] = Callable[[Text], Matches]
 
 _WORDS_ONLY = bytes(
     ord(c.lower()) if c.isalnum() or c == "_" else ord(" ") for c in map(chr, range(256))
@@ -30,6 +30,11 @@ def beginning(term: str) -> str:
 def one_byte_each(text: str) -> bytes:
     """Offsets into the result are offsets into the text. What Latin-1 lacks becomes "?"."""
     return text.encode("latin-1", "replace")
+
+
+def joined(text: str) -> str:
+    """Drop hyphens, apostrophes and dots, and with them all that Latin-1 lacks."""
+    return text.encode("latin-1", "ignore").translate(None, b"-'`\xb4.").decode("latin-1")
 
 
 def words_only(text: str) -> bytes:
