@@ -1,27 +1,33 @@
 """Whoosh's writer, made faster and leaner. The index that it writes is the same."""
 
+import heapq
+import marshal
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
-from functools import cache, lru_cache, partial
-from itertools import repeat
+from functools import lru_cache, partial
+from itertools import batched, groupby
+from operator import itemgetter
+from tempfile import TemporaryFile
 from typing import Any
 
 from whoosh import fields, formats
-from whoosh.filedb.filestore import FileStorage
-from whoosh.writing import PostingPool, SegmentWriter
+from whoosh.writing import SegmentWriter
 
 from hypergeo_whoosh.sources.documents import Document
 from hypergeo_whoosh.sources.schema import column_text, new_field
 
 _POSTINGS_IN_MEMORY = 200_000  # About 30 MB; the rest wait on disk.
+_TERMS_A_BATCH = 200  # How many are written to disk, and read back, at once.
+
+type _Term = tuple[str, bytes, list[Any]]  # Field, term, [docnum, weight, value, docnum, ...].
 
 
 class Writer(SegmentWriter):
     def __init__(self, ix: Any) -> None:
         super().__init__(ix)
         self._ix = ix
-        self.pool = _TermPool(_Spills(self.temp_storage().folder), self.newsegment)
+        self.pool = _TermPool(self.storage.folder)
+        self.fieldwriter.add_postings = self._write_terms
         self._prose = [field for field in self.schema if isinstance(field, fields.TEXT)]
         for field in self._prose:
             field.index = partial(_postings, field)
@@ -41,19 +47,30 @@ class Writer(SegmentWriter):
             del field.index  # The commit pickles the schema, which must not hold our shortcut.
         super().commit()
 
-    def per_document_reader(self) -> Any:
-        """A commit asks this reader for a field's length at every posting, so read each once."""
-        reader = super().per_document_reader()
-        read, docnums = reader.doc_field_length, range(self.docnum)
-        lengths = cache(lambda name: [read(docnum, name) for docnum in docnums])
-        reader.doc_field_length = lambda docnum, name: lengths(name)[docnum]
-        return reader
+    def _write_terms(
+        self, schema: fields.Schema, per_document: Any, terms: Iterator[_Term]
+    ) -> None:
+        """Write the postings term by term, where Whoosh would examine each posting on its own."""
+        writer = self.fieldwriter
+        for name, field_terms in groupby(terms, key=itemgetter(0)):
+            lengths = [0] * self.docnum
+            if schema[name].scorable:
+                lengths = [per_document.doc_field_length(n, name) for n in range(self.docnum)]
+            writer.start_field(name, schema[name])
+            for term, parts in groupby(field_terms, key=itemgetter(1)):
+                writer.start_term(term)
+                for _, _, flat in parts:
+                    for docnum, weight, value in batched(flat, 3, strict=True):
+                        writer.add(docnum, weight, value or b"", lengths[docnum])
+                writer.finish_term()
+            writer.finish_field()
 
     def abandon(self) -> None:
         """Release the index, and remove the files that Whoosh would leave until the next commit."""
         try:
             self.cancel()
         except Exception:  # A commit that broke off leaves the writer half closed.
+            self.pool.cleanup()
             self.writelock.release()
         with self._ix.reader() as reader:
             committed = self.newsegment.segment_id() in segment_sizes(reader)
@@ -82,32 +99,36 @@ def _one_position(position: int) -> bytes:
     return formats.Positions().encode([position])
 
 
-class _TermPool(PostingPool):
-    """Sorts and spills whole terms, where Whoosh's pool handles each posting on its own."""
+class _TermPool:
+    """Stands in for Whoosh's pool of postings, and sorts and spills whole terms."""
 
-    def __init__(self, *args: Any) -> None:
-        super().__init__(*args)
-        # For each (field, term): docnum, weight, value, docnum, weight, value...
+    def __init__(self, folder: str) -> None:
         self._terms: dict[tuple[str, bytes], list[Any]] = defaultdict(list)
+        self._count = 0
+        self._file = TemporaryFile(dir=folder)  # noqa: SIM115 (`cleanup` closes it)
+        self._spills: list[list[tuple[int, int]]] = []  # The offset and size of each one's batches.
 
-    def add(self, item: tuple[Any, ...]) -> None:
-        self._terms[item[:2]] += item[2:]
-        self.currentsize += 1
-        if self.currentsize >= _POSTINGS_IN_MEMORY:
-            self._gather()
-            self.save()
+    def add(self, posting: tuple[Any, ...]) -> None:
+        self._terms[posting[:2]] += posting[2:]
+        self._count += 1
+        if self._count >= _POSTINGS_IN_MEMORY:
+            batches = map(marshal.dumps, batched(self._take(), _TERMS_A_BATCH, strict=False))
+            self._spills.append([(self._file.tell(), self._file.write(data)) for data in batches])
 
-    def iter_postings(self) -> Iterator[tuple[Any, ...]]:
-        self._gather()
-        for (fieldname, term), flat in self.items():
-            yield from zip(repeat(fieldname), repeat(term), flat[::3], flat[1::3], flat[2::3])
+    def iter_postings(self) -> Iterator[_Term]:
+        """Yield the terms in order. One that is in several spills comes once for each."""
+        return heapq.merge(*map(self._read, self._spills), self._take())
 
-    def _gather(self) -> None:
-        self.current = list(self._terms.items())
+    def cleanup(self) -> None:
+        self._file.close()
+
+    def _take(self) -> list[_Term]:
+        terms = sorted((*key, flat) for key, flat in self._terms.items())
         self._terms.clear()
+        self._count = 0
+        return terms
 
-
-class _Spills(FileStorage):
-    def delete_file(self, name: str) -> None:
-        with suppress(FileNotFoundError):  # An interrupted commit has removed the whole folder.
-            super().delete_file(name)
+    def _read(self, spill: list[tuple[int, int]]) -> Iterator[_Term]:
+        for offset, size in spill:
+            self._file.seek(offset)
+            yield from marshal.loads(self._file.read(size))

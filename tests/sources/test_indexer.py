@@ -35,7 +35,10 @@ def snapshot(directory):
 
 def test_the_index_is_the_one_that_whoosh_would_write(save, target, tmp_path, monkeypatch):
     monkeypatch.setattr("hypergeo_whoosh.sources.writer._POSTINGS_IN_MEMORY", 50)
-    rng, words = random.Random(0), ["the", "Café", "boats", "boat", "3.11", "東京", "harbour"]
+    rng, words = (
+        random.Random(0),
+        ["the", "Café", "boats", "boat", "3.11", "on_deck", "e-mail", "東京", "harbour"],
+    )
     texts = {f"d{n}": " ".join(rng.choices(words, k=rng.randint(1, 30))) for n in range(300)}
     index_sources(target, save("a.jsonl", lines(**texts)))
     ours = index.open_dir(target)
@@ -156,6 +159,9 @@ def test_random_edits_end_as_a_fresh_index_would(save, folder, target):
                 writer.delete_by_query(query.Prefix("id", "a"))
         index_sources(target, folder)
         assert contents(target) == {k: v for rows in files.values() for k, v in rows.items()}
+        with index.open_dir(target).searcher() as s:  # Commits merge segments as they go.
+            found = {hit["id"] for hit in s.search(query.Term("text", "x"), limit=None)}
+        assert found == {key for key, text in contents(target).items() if text == "x"}
 
 
 @pytest.mark.parametrize("step", ["add", "_flush_segment", "_commit_toc"])
