@@ -114,7 +114,7 @@ def test_the_page_is_full_although_every_allowed_document_ranks_low(s):
         s.search(food & Like(doc, top=10)),
     ):
         assert (len(results), share(results, "food")) == (10, 1)
-    assert not s.more_like(doc, filter=set())
+    assert not s.more_like(doc, filter=set(), any_seed=True)
 
 
 def test_the_query_composes_pages_and_sorts(case, s):
