@@ -17,6 +17,8 @@ _PLAIN = {
     "lead_weight": 0.0,
     "form_share": 0.0,
     "pair_weight": 0.0,
+    "title_coverage": 0.0,
+    "text_coverage": 0.0,
     "feedback_weight": 0.0,
     "lexical_share": 0.0,
     "document_trainer": "online",

@@ -45,6 +45,7 @@ class Entry(NamedTuple):
     word: int  # -1 if the model does not know it.
     held: bool  # Whether any document has the word in this field.
     stop: bool
+    rarity: float  # The word's idf over all fields, or 0 if no document has it.
     weight: float  # Of `rows`.
     rows: list[Row]
     idf: float  # Of the term itself, as Whoosh has it.
@@ -87,6 +88,10 @@ class Dictionary:
         """Return the relatives that a search for a term uses."""
         learnt = not self.collection.outgrown and self.entry(term, allowed).word >= 0
         return self.thesaurus.relatives(term, without, learnt)
+
+    def idf(self, frequency: int) -> float:
+        """Whoosh's idf for something that this many documents have."""
+        return math.log(self.collection.size / (frequency + 1)) + 1
 
     def forms(self, word: int) -> list[str]:
         """Return a known word's terms, with those that have been indexed since training."""
@@ -150,16 +155,18 @@ class Dictionary:
         if bm25 != _USUAL:
             rows = [self._rescored(row, bm25) for row in rows]
             exact = [self._rescored_exact(*each, bm25) for each in exact]
-        idf = math.log(self.collection.size / (frequency + 1)) + 1
+        idf = self.idf(frequency)
         vocabulary, ranking = self.model.vocabulary, self.model.ranking
         stop = word >= 0 and not vocabulary.salience.item(word)
         if word < 0 or outgrown:
-            weight = idf
+            weight, rarity = idf, idf * bool(frequency or word >= 0)
         else:
-            burst = ranking.title_burst if self.is_title else ranking.burstiness
-            weight = vocabulary.idf.item(word) * vocabulary.burstiness.item(word) ** burst
+            rarity = vocabulary.idf.item(word)
+            weight = rarity * vocabulary.burstiness.item(word) ** ranking.burstiness
         scale = (bm25.k1 + 1) / FULL
-        return Entry(word, held, stop, scale * weight, rows, scale * idf, exact, numbers, spelt)
+        return Entry(
+            word, held, stop, rarity, scale * weight, rows, scale * idf, exact, numbers, spelt
+        )
 
     def _steered(self, row: Row | None, relatives: list[Relative], segment: int) -> Row | None:
         """Keep a word's own slots, and work out the others from the relatives that it has now."""

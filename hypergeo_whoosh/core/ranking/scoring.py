@@ -2,17 +2,19 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from hypergeo_whoosh.core.arrays import Ints
-from hypergeo_whoosh.core.model.impacts import FULL
+from hypergeo_whoosh.core.model.impacts import BM25, FULL
 from hypergeo_whoosh.core.model.relatives import Grade
 from hypergeo_whoosh.core.ranking.collection import Collection
 from hypergeo_whoosh.core.ranking.dictionary import Dictionary, Entry
 from hypergeo_whoosh.core.ranking.hits import Hits
-from hypergeo_whoosh.core.ranking.slots import Run
+from hypergeo_whoosh.core.ranking.slots import Run, Runs
+from hypergeo_whoosh.core.settings import Ranking
 
 
 class Sought(NamedTuple):
@@ -28,6 +30,9 @@ class Sought(NamedTuple):
 
 
 RANKS_ONLY = -1
+_USUAL_IMPACT = (
+    BM25().k1 + 1
+)  # Times an impact, it is 1 for one occurrence in a text of mean length.
 
 
 def as_free_text(words: list[Sought]) -> tuple[list[Sought], bool]:
@@ -59,54 +64,96 @@ def matching(collection: Collection, words: Sequence[Sought]) -> Ints:
 def score(collection: Collection, words: Sequence[Sought]) -> Hits:
     """Return the hits of any of the words, which are in the order in which they were typed."""
     ranking = collection.model.ranking
+    fields: dict[Dictionary, list[Sought]] = {}
+    for word in words:
+        fields.setdefault(word.dictionary, []).append(word)
     # A boost that all share must not change how passages are pooled.
     common = min(word.boost for word in words)
-    hits: list[Run] = []
-    beside: list[Run] = []
-    whole: list[Run] = []
-    previous: dict[Dictionary, tuple[Entry, float]] = {}
-    for dictionary, entry, written, boost, strength, reach, stop in words:
-        title = dictionary.is_title
-        boost *= (ranking.title_weight if title else 1) / common
-        if stop:
-            boost *= ranking.title_stop if title else ranking.stop_weight
-        idf = boost * entry.idf
-        if last := previous.get(dictionary):
-            weight = (ranking.title_pair if title else ranking.pair_weight) * (idf + last[1]) / 2
-            whole += _pair(dictionary, last[0], entry, weight)
-        previous[dictionary] = entry, idf
-        if reach == RANKS_ONLY and not title:
+    runs = Runs([], [], [], [])
+    for dictionary, typed in fields.items():
+        short = sum(not word.stop for word in typed) < ranking.long_query
+        for word in typed:
+            _add_word(runs, word, word.boost / common, ranking)
+        if dictionary.is_title or (short and len(typed) > 1):
+            _add_coverage(runs, dictionary, typed, common, ranking)
+        for first, second in pairwise(typed if ranking.pair_weight else ()):
+            if short or dictionary.is_title or not (first.stop or second.stop):
+                boost = min(first.boost, second.boost) / common
+                _add_pair(runs, dictionary, first.entry, second.entry, boost * ranking.pair_weight)
+    return collection.slots.total(runs).scaled(common)
+
+
+def _add_word(runs: Runs, word: Sought, boost: float, ranking: Ranking) -> None:
+    dictionary, entry, written, _, strength, reach, stop = word
+    title, share = dictionary.is_title, ranking.form_share
+    typed = boost * entry.idf
+    if stop:
+        # Only the very word tells anything, and only in a title.
+        typed *= ranking.title_stop_weight if title else ranking.stop_weight
+        boost *= ranking.stop_weight
+    elif title:
+        typed *= ranking.short_field_weight
+        boost *= ranking.short_field_weight
+    if reach == RANKS_ONLY:
+        if title:
+            runs.whole.extend((docs, impacts, typed, at) for docs, impacts, at in entry.exact)
+        return
+    if weight := typed if entry.word < 0 or stop else typed * share:
+        for docs, impacts, segment in entry.exact:
+            runs.matching.append((docs, impacts, weight, segment))
+    if written:
+        for docs, segment in dictionary.as_written(entry, written):
+            runs.whole.append((docs, _full(docs), typed * ranking.stranger_share, segment))
+    weight = boost * entry.weight * (1 - share)
+    for slots, impacts, bounds, segment in entry.rows:
+        start, end = 0, bounds[reach + 1]
+        if strength == 1 and end == len(slots):
+            runs.matching.append((slots, impacts, weight, segment))
             continue
-
-        share = 1 if entry.word < 0 else ranking.title_form if title else ranking.form_share
-        if share:
-            target = whole if reach == RANKS_ONLY else hits
-            target += [
-                (docs, impacts, share * idf, segment) for docs, impacts, segment in entry.exact
-            ]
-        for docs, segment in dictionary.as_written(entry, written) if written else ():
-            whole.append(
-                (docs, np.full(len(docs), FULL, np.uint8), ranking.stranger_share * idf, segment)
-            )
-        weight = boost * entry.weight * (1 - share if entry.word >= 0 else 1 - ranking.form_share)
-        for slots, impacts, bounds, segment in entry.rows:
-            start, end = 0, bounds[reach + 1]
-            if strength != 1 and (start := min(end, bounds[Grade.OWN + 1])):
-                hits.append((slots[:start], impacts[:start], weight, segment))
-            if start < end:
-                hits.append((slots[start:end], impacts[start:end], weight * strength, segment))
-            if end < len(slots):
-                beside.append((slots[end:], impacts[end:], weight * strength, segment))
-    return collection.slots.total(hits, beside, whole).scaled(common)
+        if strength != 1 and (start := bounds[Grade.OWN + 1]):
+            runs.matching.append((slots[:start], impacts[:start], weight, segment))
+        if start < end:
+            runs.matching.append((slots[start:end], impacts[start:end], weight * strength, segment))
+        if end < len(slots):
+            runs.beside.append((slots[end:], impacts[end:], weight * strength, segment))
 
 
-def _pair(dictionary: Dictionary, first: Entry, second: Entry, weight: float) -> list[Run]:
-    runs = []
-    for segment, numbers in enumerate(zip(first.numbers, second.numbers)):  # noqa: B905
-        if (
-            weight
-            and min(numbers) >= 0
-            and (found := dictionary.caches[segment].pairs.find(*numbers))
-        ):
-            runs.append((*found, weight, segment))
-    return runs
+def _add_coverage(
+    runs: Runs, dictionary: Dictionary, words: list[Sought], common: float, ranking: Ranking
+) -> None:
+    """Reward a field for the share of the query that it has, more steeply than the sum does.
+
+    In a title, each word counts by its impact, which falls as the title says more besides.
+    """
+    title = dictionary.is_title
+    words = [word for word in words if word.entry.rarity and (title or not word.stop)]
+    weight = ranking.title_coverage if title else ranking.text_coverage
+    if not weight or len(words) < (1 if title else 2):
+        return
+    whole = sum(word.entry.rarity * word.boost for word in words)
+    unit = (_USUAL_IMPACT if title else 1) / FULL / whole
+    shares = [
+        (docs, impacts if title else _full(docs), word.entry.rarity * word.boost * unit, segment)
+        for word in words
+        for docs, impacts, segment in word.entry.exact
+    ]
+    if shares:
+        runs.steep.append((shares, 2 if title else 3, weight * whole / common))
+
+
+def _add_pair(
+    runs: Runs, dictionary: Dictionary, first: Entry, second: Entry, weight: float
+) -> None:
+    """A pair counts as a word of its own, with its own idf."""
+    found, frequency = [], 0
+    for segment, (a, b) in enumerate(zip(first.numbers, second.numbers)):  # noqa: B905
+        if a >= 0 and b >= 0 and (pair := dictionary.caches[segment].pairs.find(a, b)):
+            found.append((*pair, segment))
+            frequency += len(pair[0])
+    if found:
+        weight *= dictionary.idf(frequency) * _USUAL_IMPACT / FULL
+        runs.whole.extend((docs, impacts, weight, segment) for docs, impacts, segment in found)
+
+
+def _full(docs: Ints) -> Ints:
+    return np.full(len(docs), FULL, np.uint8)

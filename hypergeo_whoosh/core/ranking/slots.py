@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,15 @@ from hypergeo_whoosh.core.ranking.hits import NOTHING, Hits, distinct, total
 
 # Some of one segment's slots, their impacts, what those are multiplied by, and which segment it is.
 type Run = tuple[Ints, Ints, float, int]
+
+
+class Runs(NamedTuple):
+    """What a query adds up. Only the `matching` runs make hits."""
+
+    matching: list[Run]
+    beside: list[Run]  # They add to slots that match.
+    whole: list[Run]  # They name no passage, and add to documents that match.
+    steep: list[tuple[list[Run], int, float]]  # Likewise, as (runs, power of their sum, weight).
 
 
 class Slots:
@@ -33,12 +43,9 @@ class Slots:
         slots = self._joined(runs)[0]
         return distinct(self._slot_docs.take(slots) if self._passages else slots, self.documents)
 
-    def total(self, matching: list[Run], beside: list[Run], whole: list[Run]) -> Hits:
-        """Score the documents of the `matching` runs.
-
-        The other runs make no hit. Those `beside` add to slots that match, and `whole` ones, which
-        name no passage, add to documents that do.
-        """
+    def total(self, runs: Runs) -> Hits:
+        """Score the documents of the matching runs."""
+        matching, beside, whole, steep = runs
         if not matching:
             return NOTHING
         if not self._passages:
@@ -46,6 +53,11 @@ class Slots:
         else:
             hits = total(*self._joined(matching), self._firsts[-1])
             hits = self._pooled(hits.raised(*self._joined(beside)) if beside else hits)
+        for shares, power, weight in steep:
+            docs, parts = self._joined(shares)
+            sums = total(docs, parts, self.documents).at(docs) if len(shares) > 1 else parts
+            # A document's parts add up to its sum, so together these give it sum ** power.
+            hits = hits.raised(docs, parts * sums ** (power - 1) * weight)
         return hits.raised(*self._joined(whole)) if whole else hits
 
     def _joined(self, runs: list[Run]) -> tuple[Ints, Floats]:
