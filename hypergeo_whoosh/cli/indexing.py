@@ -8,9 +8,10 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from hypergeo_whoosh.cli.common import add_verb, note, open_geo, print_json, relative, safe
+from hypergeo_whoosh.cli.common import add_verb, note, print_json, relative, safe
 from hypergeo_whoosh.cli.training import outcome_json, print_outcome, refresh
 from hypergeo_whoosh.errors import HypergeoError
+lazy from hypergeo_whoosh import Hypergeo, attach
 lazy from hypergeo_whoosh.sources import IndexReport, ReadOptions, Skip, index_sources
 
 _SKIPS_SHOWN = 10  # Of one kind. Broken files are all named.
@@ -41,6 +42,8 @@ def add_commands(subparsers: Any) -> None:
     add("--exclude", action="append", default=[], metavar="GLOB", help="names or paths to omit")
     add("--prune", action="store_true", help="remove the documents of sources not named here")
     add("--allow-removal", action="store_true", help="let a source lose most of its documents")
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--encoder", metavar="NAME", help="a pretrained model's name or folder, to teach the maps")
     add("--no-train", action="store_true", help="build only the Whoosh index")
 
 
@@ -76,16 +79,21 @@ def _index(args: argparse.Namespace) -> None:
         )
     outcome = None
     if not args.no_train:
-        outcome = 0 if _is_settled(args, report) else refresh(open_geo(args), args)
+        outcome = 0 if _is_settled(args, report) else refresh(_attach(args), args)
     if args.json:
         print_json(asdict(report) | {"model": None if outcome is None else outcome_json(outcome)})
     elif outcome is not None:
         print_outcome(outcome)
 
 
+def _attach(args: argparse.Namespace) -> Hypergeo:
+    given: dict[str, Any] = {"encoder": args.encoder} if args.encoder else {}
+    return attach(args.index_dir, args.fields, args.model_dir, indexname=args.index_name, **given)
+
+
 def _is_settled(args: argparse.Namespace, report: IndexReport) -> bool:
     """Tell from file times that the model has seen the last commit; loading it takes longer."""
-    if report.added or report.changed or report.removed or args.fields:
+    if report.added or report.changed or report.removed or args.fields or args.encoder:
         return False
     folder, prefix = Path(args.model_dir or args.index_dir), f"hypergeo-{args.index_name}"
     commits = Path(args.index_dir).glob(f"_{args.index_name}_*.toc")

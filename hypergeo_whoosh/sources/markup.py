@@ -8,7 +8,7 @@ from typing import Any
 from hypergeo_whoosh.errors import require
 from hypergeo_whoosh.sources.outlines import MARK, Page, mark
 
-_MENUS = ["nav", "[role=navigation]", ".navheader", ".navfooter", ".headerlink"]
+_MENUS = ["nav", "[role=navigation]", ".navheader", ".navfooter", ".headerlink", ".viewcode-link"]
 _PADDING = "\ufeff"
 
 # Manuals give each function or setting a <dt> with an id, which serves as its heading.
@@ -43,13 +43,19 @@ def read_html(source: str, main_only: bool = True) -> Page:
     # A page that is all links, such as a table of contents, has no main text to pick out.
     text = text if text and MARK.sub("", text).strip() else extract(skip_elements=_MENUS)
     find = tree.document.query_selector
-    title = tree.title or (heading.text if (heading := find("h1")) else "")
+    title = _title(tree.title or "", heading.text if (heading := find("h1")) else "")
     link = find("link[rel=canonical][href^=http]")
     # Without the slice, each step of a loop would take as long as the whole list.
     headings = tree.document.query_selector_all("[data-mark]")[:]
     anchors = {int(n): (_anchor(h), "") for h in headings if (n := h["data-mark"]).isdecimal()}
-    title = MARK.sub("", title).replace(_PADDING, "")
     return Page(title, text.replace(_PADDING, ""), anchors, link["href"] if link else "")
+
+
+def _title(*texts: str) -> str:
+    """Choose between <title> and <h1>. Many sites make the first of the second and their name."""
+    title, heading = (" ".join(MARK.sub("", t).replace(_PADDING, "").split()) for t in texts)
+    names_site = title.startswith(tuple(f"{heading} {dash} " for dash in "—–-|·"))
+    return heading if names_site or not title else title
 
 
 def _anchor(heading: Any) -> str:

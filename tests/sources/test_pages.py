@@ -26,6 +26,7 @@ def outcomes(folder, **options):
     ("name", "content", "text"),
     [
         ("a.html", f"<title> Ferries\n</title><p>{PROSE}", PROSE),
+        ("b.html", "<title>Ferries — Harbour guide</title><h1>Ferries</h1>", "Ferries"),
         ("a.htm.gz", f"<h1>Ferries</h1><p>{PROSE}", f"Ferries\n\n{PROSE}"),
         ("a.md", "# Ferries\n\n**Boats** [leave](http://x.example).", "Ferries\n\nBoats leave."),
         ("b.md", f"---\ntitle: 'Ferries'\ntags: sea\n---\n{PROSE}", PROSE),
