@@ -11,6 +11,7 @@ import numpy as np
 
 from hypergeo_whoosh.adapter.browse.classifying import subject_matrix
 from hypergeo_whoosh.adapter.index.attachment import Attachment
+from hypergeo_whoosh.adapter.index.capitals import name_terms
 from hypergeo_whoosh.adapter.index.fields import (
     check_fields,
     is_stemmed,
@@ -116,7 +117,10 @@ def train(
         subjects = None
         if subject_field := settings.training.papers.category_field:
             subjects = subject_matrix(snapshot, subject_field, learnable.nonzero()[0])
-        model, readings = training.train(parts, stemmed, stop, settings, seed, report, subjects)
+        proper = name_terms(searcher.reader(), names, learnable.nonzero()[0])
+        model, readings = training.train(
+            parts, stemmed, stop, proper, settings, seed, report, subjects
+        )
         del parts
         # A filter that excludes nothing today may exclude tomorrow's documents.
         model = replace(model, filtered=filter is not None)

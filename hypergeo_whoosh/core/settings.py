@@ -74,7 +74,6 @@ class Training:
     kin_bonus: float = 0.4  # What a common root adds to the cosine.
     generality: float = 3.0  # How hard a relative that is commoner than the word is damped.
     min_weight: float = 0.05
-    strong_weight: float = 0.6  # From here on, a relative may stand in for the word under AND.
 
     # The method at each stage. The first choice is ours; docs/papers.md explains the others.
     word_vectors: Literal["latent", "preceding", "surrounding", "context"] = "latent"

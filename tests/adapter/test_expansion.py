@@ -117,7 +117,7 @@ def test_relatives_are_on_topic_strongest_first_and_never_the_word_itself(geo):
 @pytest.mark.parametrize("kind", ["porter", "snowball", "ours"])
 @pytest.mark.parametrize("source", ["stored", "spelling", None])
 def test_words_are_readable_where_possible_and_can_always_be_typed_back(pages, kind, source):
-    texts = [page["text"] for page in pages[:45]]
+    texts = [page["text"] for page in pages[:250]]
     field = fields.TEXT(ANALYZERS[kind](), **({source: True} if source else {}))
     with trained(field, texts).searcher() as s:
         words = {word for _, relatives in s.synonyms() for word, _ in relatives}

@@ -1,39 +1,46 @@
-"""A word's relatives: the closest words on its best nodes of the word category map."""
+"""A word's neighbours on the word category map, each graded by the evidence for it.
+
+Sharing a topic is enough to rank by. To match, a neighbour must also share the word's root, or be
+very close and meet it in several documents. Opposites are as close as synonyms and meet as often,
+so of these only a word of the same root may stand in for another.
+"""
 
 from collections.abc import Iterator
 
 import numpy as np
-import scipy
 
-from hypergeo_whoosh.core.arrays import Floats, Ints, Matrix, Rows, Sparse, among, offsets
-from hypergeo_whoosh.core.model.relatives import Relatives
+from hypergeo_whoosh.core.arrays import Bools, Floats, Ints, Matrix, offsets
+from hypergeo_whoosh.core.learning.links import FEW, Links, places
+from hypergeo_whoosh.core.learning.roots import root_links
+from hypergeo_whoosh.core.learning.usage import Usage
+from hypergeo_whoosh.core.model.relatives import Grade, Relatives
 from hypergeo_whoosh.core.settings import Training
-from hypergeo_whoosh.core.text.vocabulary import Vocabulary
 
-_ROOT = 4  # Letters that two words of one root have in common, at the least.
-_DERIVATIONS = 6  # Of one root, that each word is compared with on either side.
+_SHOWN = 5  # Relatives of one word, at most.
+_SHOWN_BY_TOPIC = 3  # Those with no other evidence are the least sure, and only fill up to this.
+_FLOOR = 0.37  # A relative's least weight, so that one occurrence is enough to match.
+
+# What a neighbour needs to be a relative by its topic alone.
+_CLOSE = 0.68  # Their cosine, after `_DOUBT` is taken off.
+_DOUBT = 0.3  # Divided by the documents in which they meet: a few make any two words look close.
+_MANY = 8  # They must meet in a quarter of the word's documents, or in this many.
+_ATTESTED = 5  # Documents that must have the neighbour.
+_GROWTH, _PAGE = 0.4, 10  # It may add this share to the word's documents, and a page more,
+_CERTAIN = 0.9  # unless they are this close. So a count stays near that of the word itself.
 
 
 def find_relatives(
-    vectors: Matrix, nodes: Ints, contexts: Sparse, vocabulary: Vocabulary, settings: Training
+    vectors: Matrix, nodes: Ints, usage: Usage, idf: Floats, settings: Training
 ) -> Relatives:
-    """Return each word's weighted relatives. `nodes` is (words, n): its best nodes, own first."""
-    count, idf = len(vectors), vocabulary.idf
-    neighbours = zip(*_neighbours(vectors, nodes, settings), strict=True)
-    words, others, cosines = map(np.concatenate, neighbours)
-    words, others, cosines = _with_kin(words, others, cosines, vectors, vocabulary, settings)
+    """Return each word's weighted and graded neighbours.
 
-    order = (words * 4.0 - cosines).argsort()
-    order = order[words[order] != others[order]]
-    places = np.arange(len(order)) - offsets(np.bincount(words[order]))[words[order]]
-    order = order[places < settings.relatives]
-    words, others, cosines = words[order], others[order], cosines[order]
-
-    weights = (np.minimum(cosines, 1) - settings.min_cosine) / (1 - settings.min_cosine)
-    weights *= np.minimum(1, idf[others] / idf[words]) ** settings.generality
-    kept = weights >= settings.min_weight
-    matrix = scipy.sparse.csr_array((weights[kept], (words[kept], others[kept])), (count, count))
-    return Relatives.by_weight(Rows.of(matrix, np.float32), settings.strong_weight)
+    `nodes` is (words, n): a word's best nodes, its own first.
+    """
+    found = zip(*_neighbours(vectors * usage.words[:, None], nodes, settings), strict=True)
+    words, others, cosines = map(np.concatenate, found)
+    related = _have_evidence(words, others, cosines, usage)
+    by_topic = Links(words, others, cosines, np.where(related, Grade.RELATIVE, Grade.ASSOCIATE))
+    return _best(root_links(vectors, usage, settings), by_topic, idf[: len(vectors)], settings)
 
 
 def _neighbours(vectors: Matrix, nodes: Ints, settings: Training) -> Iterator[tuple[Ints, ...]]:
@@ -48,7 +55,7 @@ def _neighbours(vectors: Matrix, nodes: Ints, settings: Training) -> Iterator[tu
         cosines = vectors.take(near, 0) @ vectors.take(own, 0).T
         if (extra := len(own) - settings.relatives - 1) > 0:  # A crowded node has too many pairs.
             np.put_along_axis(cosines, cosines.argpartition(extra, axis=1)[:, :extra], 0, axis=1)
-        rows, columns = (cosines > settings.min_cosine).nonzero()
+        rows, columns = ((cosines > settings.min_cosine) & (near[:, None] != own)).nonzero()
         yield near[rows], own[columns], cosines[rows, columns]
 
 
@@ -56,30 +63,36 @@ def _group(labels: Ints, size: int) -> tuple[Ints, list[int]]:
     return labels.argsort(kind="stable"), offsets(np.bincount(labels, minlength=size)).tolist()
 
 
-def _with_kin(
-    words: Ints,
-    others: Ints,
-    cosines: Floats,
-    vectors: Matrix,
-    vocabulary: Vocabulary,
-    settings: Training,
-) -> tuple[Ints, Ints, Floats]:
-    """Bring words of one root closer ("diagnosis", "diagnostic"), if they share a topic at all."""
-    count = len(vectors)
-    keys = sorted((vocabulary.keys[word], word) for word in range(count))
-    pairs = []
-    for index, (key, word) in enumerate(keys):
-        for later, other in keys[index + 1 : index + 1 + _DERIVATIONS]:
-            if not (key.isalpha() and len(key) >= _ROOT and later.startswith(key[:_ROOT])):
-                break
-            if later.startswith(key[: min(len(key), len(later)) - 1]):
-                pairs += [word * count + other, other * count + word]
-    kin = np.sort(np.array(pairs, np.int64))
-    closeness = np.vecdot(vectors[kin // count], vectors[kin % count])
-    kin, closeness = (values[closeness > settings.min_kin_cosine] for values in (kin, closeness))
-    rest = ~among(words * count + others, kin)
-    return (
-        np.append(words[rest], kin // count),
-        np.append(others[rest], kin % count),
-        np.append(cosines[rest], closeness + settings.kin_bonus),
-    )
+def _have_evidence(words: Ints, others: Ints, cosines: Floats, usage: Usage) -> Bools:
+    documents = usage.documents
+    telling = usage.topical & usage.varied & ~usage.named & (documents >= FEW)
+    likely = (cosines > _CLOSE) & telling[words] & (telling & (documents >= _ATTESTED))[others]
+    words, others = words[likely], others[likely]
+    meetings = usage.meetings(words, others)
+    often = meetings >= np.clip(documents[words] / 4, FEW, _MANY)
+    modest = documents[others] - meetings <= _GROWTH * documents[words] + _PAGE
+    apart = 1 - meetings / documents[words]  # One that is always with the word leaves no doubt.
+    closeness = cosines[likely] - _DOUBT * apart / np.maximum(meetings, 1)
+    likely[likely] = often & (closeness > np.where(modest, _CLOSE, _CERTAIN))
+    return likely
+
+
+def _best(surer: Links, by_topic: Links, idf: Floats, settings: Training) -> Relatives:
+    """Weigh the links, and keep each word's best: by grade, then by closeness."""
+    links = surer.join(by_topic)
+    weights = (np.minimum(links.cosines, 1) - settings.min_cosine) / (1 - settings.min_cosine)
+    weights *= np.minimum(1, idf[links.others] / idf[links.words]) ** settings.generality
+
+    order = (weights >= settings.min_weight).nonzero()[0]
+    order = order[
+        (links.words * 16.0 + links.grades * 4.0 - links.cosines)[order].argsort(kind="stable")
+    ]
+    firsts = np.unique((links.words * len(idf) + links.others)[order], return_index=True)[1]
+    order = order[np.sort(firsts)]  # Of a pair that is linked twice, the better link stays.
+    order = order[places(links.words[order]) < settings.relatives]
+
+    links, room = links.where(order), np.where(order < len(surer.words), _SHOWN, _SHOWN_BY_TOPIC)
+    links.grades[places(links.words) >= room] = Grade.ASSOCIATE
+    weights = weights[order]
+    weights = np.where(links.grades < Grade.ASSOCIATE, _FLOOR + (1 - _FLOOR) * weights, weights)
+    return links.relatives(weights, len(idf))

@@ -9,6 +9,7 @@ import scipy
 from hypergeo_whoosh.core.arrays import Matrix, Rows, Sparse, unit
 from hypergeo_whoosh.core.learning.papers import clustering, online, stages
 from hypergeo_whoosh.core.learning.relatives import find_relatives
+from hypergeo_whoosh.core.learning.usage import Usage
 from hypergeo_whoosh.core.learning.word_vectors import latent_vectors
 from hypergeo_whoosh.core.model.model import Model, TextField
 from hypergeo_whoosh.core.model.placing import Reading, joined_contents
@@ -28,6 +29,7 @@ def train(
     parts: Sequence[Part],
     stemmed: dict[str, bool],
     stop_terms: Collection[str],
+    names: Collection[str],
     chosen: Settings,
     seed: int,
     report: Callable[[str], None],
@@ -35,8 +37,9 @@ def train(
 ) -> tuple[Model, list[list[Reading]]]:
     """Learn a model, and return with it each part's readings, ready to be placed.
 
-    `stemmed` names the fields, in the order of each part's tallies. `subjects` has a row of
-    subjects for each document to learn from, if the settings select words by them.
+    `stemmed` names the fields, in the order of each part's tallies. `names` holds the terms that
+    take a capital. `subjects` has a row of subjects for each document to learn from, if the
+    settings select words by them.
     """
     settings, rng = chosen.training, np.random.default_rng(seed)
     fields = tuple(_describe(parts, index, *field) for index, field in enumerate(stemmed.items()))
@@ -63,7 +66,8 @@ def train(
     elif settings.expansion == "category":
         relatives = stages.category_relatives(categories)
     else:
-        relatives = find_relatives(word_vectors, best_nodes, contexts, vocabulary, settings)
+        usage = Usage.of(parts, contexts, vocabulary, names, settings.sample)
+        relatives = find_relatives(word_vectors, best_nodes, usage, vocabulary.idf, settings)
 
     report("learning the document map")
     if settings.document_vectors == "latent":
