@@ -99,16 +99,20 @@ class Ranking:
     pooling_allowance: float = 8.0  # Times the mean length that a document may have at no cost.
 
     # What tells the one page from the others on its topic.
-    form_share: float = 0.4  # Earned by the term as typed, by plain BM25 over the whole document.
+    # A short query names a page, and a long one describes a topic. In between, their values blend.
+    short_query: int = 2
+    long_query: int = 5
+    form_share: float = 0.7  # Earned by the term as typed, by plain BM25 over the whole document.
+    long_form_share: float = 0.35
+    pair_weight: float = 0.45  # Of two words that stand together as they do in the query.
+    long_pair_weight: float = 0.15
     stranger_share: float = 0.15  # What "universe" gains over "university", which has its stem.
-    pair_weight: float = 0.25  # Of two words that stand together as they do in the query.
     short_field_weight: float = 0.4  # A title's words count little one by one,
     title_coverage: float = 2.2  # but much when they are the query and little else.
     title_stop_weight: float = 1.0  # "How", "who" and "can" tell questions apart.
     text_coverage: float = 0.5  # For having all the words of a short query.
-    long_query: int = 5  # From this many words on, a query describes a topic.
 
-    # Feedback from the best matches.
+    # Feedback from the best matches. A short query has none, as it would bury the one page.
     candidates: int = 200  # The best matches, which feedback reorders.
     feedback_documents: int = 10
     feedback_sharpness: float = 10.0  # A clear winner gives the feedback almost alone.

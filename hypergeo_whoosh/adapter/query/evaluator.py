@@ -94,10 +94,10 @@ class Evaluator:
             )
         clause = _Clause(False)
         self._gather(q.child, 1.0, clause)
-        clause.words, long = scoring.as_free_text(clause.words)
+        clause.words, count = scoring.as_free_text(clause.words)
         hits = self._any(clause, within)
         if clause.words:
-            hits = with_feedback(snapshot.collection, hits, allowed, long)
+            hits = with_feedback(snapshot.collection, hits, allowed, count)
         elif clause.others:
             return hits
         return titles_first(snapshot, hits, allowed, q.typed, {*snapshot.fields}, True)

@@ -10,10 +10,10 @@ from hypergeo_whoosh.core.ranking.hits import Hits, distinct
 from hypergeo_whoosh.core.ranking.routing import route
 
 
-def with_feedback(collection: Collection, hits: Hits, allowed: Allowed, widen: bool) -> Hits:
+def with_feedback(collection: Collection, hits: Hits, allowed: Allowed, words: int) -> Hits:
     """Raise the documents on the topic of the best allowed hits, whatever words they use."""
     ranking = collection.model.ranking
-    if collection.outgrown or not ranking.feedback_weight:
+    if words <= ranking.short_query or collection.outgrown or not ranking.feedback_weight:
         return hits
     docs, scores = allowed.top(hits, ranking.candidates)
     if len(docs) < 2:
@@ -24,7 +24,7 @@ def with_feedback(collection: Collection, hits: Hits, allowed: Allowed, widen: b
     )
     vectors = collection.vectors(docs)
     topic = unit(trust.astype(np.float32) @ vectors[leaders])
-    if widen and ranking.feedback_nodes:
+    if words >= ranking.long_query and ranking.feedback_nodes:
         nearby = route(collection, topic, allowed, ranking.feedback_nodes, 0)
         docs = distinct(np.concatenate([docs, nearby]), collection.size)
         cosines = collection.cosines(docs, topic)

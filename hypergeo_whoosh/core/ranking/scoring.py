@@ -35,18 +35,19 @@ _USUAL_IMPACT = (
 )  # Times an impact, it is 1 for one occurrence in a text of mean length.
 
 
-def as_free_text(words: list[Sought]) -> tuple[list[Sought], bool]:
-    """Let stop words only rank, unless they are all there is, and tell whether a query is long.
+def as_free_text(words: list[Sought]) -> tuple[list[Sought], int]:
+    """Let stop words only rank, unless they are all there is, and count the others.
 
     People read the count of a short query, but only the first pages of a long one, for which
     words of the same topic are hits too.
     """
     fields = Counter(word.dictionary for word in words if not word.stop)
     if not fields:
-        return [word._replace(stop=False) for word in words], False
-    long = max(fields.values()) >= words[0].dictionary.model.ranking.long_query
+        return [word._replace(stop=False) for word in words], 0
+    count = max(fields.values())
+    long = count >= words[0].dictionary.model.ranking.long_query
     reach = Grade.ASSOCIATE if long else Grade.RELATIVE
-    return [Sought(*w[:5], RANKS_ONLY if w.stop else reach, w.stop) for w in words], long
+    return [Sought(*w[:5], RANKS_ONLY if w.stop else reach, w.stop) for w in words], count
 
 
 def matching(collection: Collection, words: Sequence[Sought]) -> Ints:
@@ -71,22 +72,29 @@ def score(collection: Collection, words: Sequence[Sought]) -> Hits:
     common = min(word.boost for word in words)
     runs = Runs([], [], [], [])
     for dictionary, typed in fields.items():
-        short = sum(not word.stop for word in typed) < ranking.long_query
+        count = sum(not word.stop for word in typed) - ranking.short_query
+        topical = min(1, max(0, count / max(1, ranking.long_query - ranking.short_query)))
+        share = ranking.form_share + topical * (ranking.long_form_share - ranking.form_share)
         for word in typed:
-            _add_word(runs, word, word.boost / common, ranking)
-        if dictionary.is_title or (short and len(typed) > 1):
-            _add_coverage(runs, dictionary, typed, common, ranking)
-        for first, second in pairwise(typed if ranking.pair_weight else ()):
-            if short or dictionary.is_title or not (first.stop or second.stop):
-                boost = min(first.boost, second.boost) / common
-                _add_pair(runs, dictionary, first.entry, second.entry, boost * ranking.pair_weight)
+            _add_word(runs, word, word.boost / common, share, ranking)
+        if dictionary.is_title:
+            topical, covered = 0, ranking.title_coverage
+        else:
+            covered = ranking.text_coverage * (1 - topical) * (len(typed) > 1)
+        if covered:
+            _add_coverage(runs, dictionary, typed, covered / common)
+        paired = ranking.pair_weight + topical * (ranking.long_pair_weight - ranking.pair_weight)
+        for first, second in pairwise(typed if paired else ()):
+            if topical < 1 or not (first.stop or second.stop):
+                weight = paired * min(first.boost, second.boost) / common
+                _add_pair(runs, dictionary, first.entry, second.entry, weight)
     return collection.slots.total(runs).scaled(common)
 
 
-def _add_word(runs: Runs, word: Sought, boost: float, ranking: Ranking) -> None:
+def _add_word(runs: Runs, word: Sought, boost: float, share: float, ranking: Ranking) -> None:
+    """`share` of its score is for the term as typed, and the rest for its word and relatives."""
     dictionary, entry, written, _, strength, reach, stop = word
-    title, share = dictionary.is_title, ranking.form_share
-    typed = boost * entry.idf
+    title, typed = dictionary.is_title, boost * entry.idf
     if stop:
         # Only the very word tells anything, and only in a title.
         typed *= ranking.title_stop_weight if title else ranking.stop_weight
@@ -118,17 +126,14 @@ def _add_word(runs: Runs, word: Sought, boost: float, ranking: Ranking) -> None:
             runs.beside.append((slots[end:], impacts[end:], weight * strength, segment))
 
 
-def _add_coverage(
-    runs: Runs, dictionary: Dictionary, words: list[Sought], common: float, ranking: Ranking
-) -> None:
+def _add_coverage(runs: Runs, dictionary: Dictionary, words: list[Sought], weight: float) -> None:
     """Reward a field for the share of the query that it has, more steeply than the sum does.
 
     In a title, each word counts by its impact, which falls as the title says more besides.
     """
     title = dictionary.is_title
     words = [word for word in words if word.entry.rarity and (title or not word.stop)]
-    weight = ranking.title_coverage if title else ranking.text_coverage
-    if not weight or len(words) < (1 if title else 2):
+    if len(words) < (1 if title else 2):
         return
     whole = sum(word.entry.rarity * word.boost for word in words)
     unit = (_USUAL_IMPACT if title else 1) / FULL / whole
@@ -138,7 +143,7 @@ def _add_coverage(
         for docs, impacts, segment in word.entry.exact
     ]
     if shares:
-        runs.steep.append((shares, 2 if title else 3, weight * whole / common))
+        runs.steep.append((shares, 2 if title else 3, weight * whole))
 
 
 def _add_pair(
