@@ -12,7 +12,7 @@ lazy from dataclasses import asdict
 from hypergeo_whoosh.cli.common import note, print_json, relative, safe
 from hypergeo_whoosh.explorer.cards import Cards, as_text
 from hypergeo_whoosh.sources import OUTLINE_FIELD, Place, locate
-lazy from hypergeo_whoosh import Match, Results
+lazy from hypergeo_whoosh import Hit, Match, Passage, Results
 
 _BOLD, _DIM, _MATCH = "1", "2", "1;33"
 
@@ -48,7 +48,7 @@ class Listing:
         sys.stdout.flush()
         note(self._summary(counted))
 
-    def _page(self, results: Results) -> list[Any]:
+    def _page(self, results: Results) -> list[Hit]:
         end = min(self._start + self._args.limit, results.scored_length())
         return [results[rank] for rank in range(self._start, end)]
 
@@ -60,7 +60,7 @@ class Listing:
         more = f" For more, add --page {self._args.page + 1}." * (end < total)
         return f"Results {self._start + 1:,} to {end:,}{f' of {total:,}' * counted}.{more}"
 
-    def _record(self, hit: Any) -> dict[str, Any]:
+    def _record(self, hit: Hit) -> dict[str, Any]:
         stored = {name: value for name, value in hit.fields().items() if name != OUTLINE_FIELD}
         passage, place = self._best_passage(hit)
         snippet = passage and " ".join(passage.text.split())
@@ -75,10 +75,10 @@ class Listing:
             del ours[name]
         return ours | {name + "_" * (name in ours): value for name, value in stored.items()}
 
-    def _matches(self, hit: Any) -> list[Match]:
+    def _matches(self, hit: Hit) -> list[Match]:
         return hit.searcher.explain(self._results.q, hit.docnum, self._results.allowed)
 
-    def _best_passage(self, hit: Any) -> tuple[Any, Place]:
+    def _best_passage(self, hit: Hit) -> tuple[Passage | None, Place]:
         """Return the passage from the longest field that has a match, and where it lies."""
         stored = hit.fields()
         texts = {n: as_text(stored.get(n)) for n in self._fields if n != self._cards.title_field}
@@ -90,7 +90,7 @@ class Listing:
         place = locate(stored, offset)
         return passage, place if place.link else Place(self._cards.address(stored), place.heading)
 
-    def _print_hit(self, hit: Any) -> None:
+    def _print_hit(self, hit: Hit) -> None:
         stored, title = hit.fields(), self._title(hit)
         passage, place = self._best_passage(hit)
         heading = f" › {place.heading}" if place.heading and place.heading not in title else ""
@@ -105,7 +105,7 @@ class Listing:
             print("    Matched:", safe(_describe(self._matches(hit))))
         print()
 
-    def _title(self, hit: Any) -> str:
+    def _title(self, hit: Hit) -> str:
         return relative(self._cards.title(hit.fields(), hit.docnum))
 
     def _addresses(self, stored: dict[str, Any], place: Place) -> list[str]:
@@ -115,7 +115,7 @@ class Listing:
             return [key + "".join(place.link.partition("#")[1:])]
         return list(filter(None, [key, place.link]))
 
-    def _marked(self, passage: Any) -> str:
+    def _marked(self, passage: Passage) -> str:
         cuts = [0, *(n - passage.start for span in passage.matches for n in span), None]
         pieces = [safe(re.sub(r"\s+", " ", passage.text[a:b])) for a, b in pairwise(cuts)]
         for n in range(1, len(pieces), 2):
@@ -125,7 +125,7 @@ class Listing:
     def _print_columns(self) -> None:
         width = max(min(shutil.get_terminal_size((100, 0)).columns, 140) // 2 - 2, 20)
 
-        def cell(hit: Any, mark: str = " ") -> str:
+        def cell(hit: Hit | None, mark: str = " ") -> str:
             text = "" if hit is None else safe(f"{mark}{hit.rank + 1:2}. {self._title(hit)}")
             return (text if len(text) <= width else text[: width - 1] + "…").ljust(width)
 

@@ -1,4 +1,4 @@
-"""The `related`, `block` and `pin` verbs."""
+"""The `related`, `block`, `pin` and `import-synonyms` verbs."""
 
 import argparse
 from typing import Any
@@ -16,6 +16,8 @@ from hypergeo_whoosh.cli.common import (
 )
 lazy from hypergeo_whoosh import Steering
 lazy from hypergeo_whoosh.cli.opening import parse_filter
+
+_LISTED = 30  # An imported file may pin thousands of words.
 
 
 def add_commands(subparsers: Any) -> None:
@@ -39,13 +41,24 @@ def add_commands(subparsers: Any) -> None:
         subparsers,
         "pin",
         _pin,
-        "make a word always expand to some relatives",
+        "make a word or a phrase always find some others",
         "hypergeo pin idx cheap budget affordable",
+        "hypergeo pin idx tv 'flat screen' --both",
         "hypergeo pin idx cheap budget --undo",
     )
     for parser in (block, pin):
         parser.add_argument("words", nargs="+", metavar="WORD", help="the word, then its relatives")
         parser.add_argument("--undo", action="store_true", help="take them off the list again")
+    pin.add_argument("--both", action="store_true", help="let the others find the first too")
+
+    parser = add_verb(
+        subparsers,
+        "import-synonyms",
+        _import_synonyms,
+        "pin the rules of a Solr synonyms file",
+        "hypergeo import-synonyms idx synonyms.txt",
+    )
+    parser.add_argument("file", metavar="FILE", help="lines such as 'sofa, couch' or 'tv => telly'")
 
 
 def _related(args: argparse.Namespace) -> None:
@@ -73,12 +86,23 @@ def _block(args: argparse.Namespace) -> None:
 
 
 def _pin(args: argparse.Namespace) -> None:
-    """Make the first word expand to the others at full weight. This applies at once and survives
-    training. 'hypergeo status' lists what is pinned.
+    """Make the first word expand to the others at full weight. Any of them may be a phrase, in
+    quotes. This applies at once and survives training. 'hypergeo status' lists what is pinned.
     """
     geo = open_geo(args)
-    (geo.unpin if args.undo else geo.pin)(*args.words)
+    (geo.unpin if args.undo else geo.pin)(*args.words, both=args.both)
     _print_steering(geo.steering(), args.json)
+
+
+def _import_synonyms(args: argparse.Namespace) -> None:
+    """Add the rules of a file in Solr's format to the pins. A bad line is named, and then nothing
+    is imported.
+    """
+    rules = open_geo(args).import_synonyms(args.file)
+    if args.json:
+        print_json({"rules": rules})
+    else:
+        print(f"Imported {rules:,} rule{'s' * (rules != 1)}.")
 
 
 def _print_steering(steering: Steering, as_json: bool) -> None:
@@ -89,8 +113,11 @@ def _print_steering(steering: Steering, as_json: bool) -> None:
 
 
 def steering_lines(steering: Steering) -> list[str]:
-    return [
+    lines = [
         f"{kind} for {word}: {', '.join(relatives) or 'all relatives'}"
         for kind, lists in [("Blocked", steering.blocked), ("Pinned", steering.pinned)]
         for word, relatives in lists.items()
     ]
+    if len(lines) > _LISTED:
+        lines[_LISTED:] = [f"... and {len(lines) - _LISTED:,} more (--json lists them all)"]
+    return lines

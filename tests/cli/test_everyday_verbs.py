@@ -113,6 +113,23 @@ def test_block_and_pin_steer_until_undone(run, idx):
     assert relatives() == before
 
 
+def test_a_phrase_is_pinned_both_ways_and_synonyms_are_imported(run, idx, tmp_path):
+    def finds(text):
+        return run("search", idx, text, "--json").json != []
+
+    assert not finds("zzyzxq") and not finds("qqjuux")
+    pinned = run("pin", idx, "white sand", "zzyzxq", "--both", "--json").json["pinned"]
+    assert pinned == {"white sand": ["zzyzxq"], "zzyzxq": ["white sand"]} and finds("zzyzxq")
+    assert "Nothing" in run("pin", idx, "white sand", "zzyzxq", "--both", "--undo").out
+    (rules := tmp_path / "synonyms.txt").write_text("qqjuux => beach\n=> nothing\n")
+    assert "2" in run("import-synonyms", idx, rules).error and not finds("qqjuux")
+    rules.write_text("qqjuux => beach\n")
+    assert run("import-synonyms", idx, rules).out == "Imported 1 rule.\n" and finds("qqjuux")
+    rules.write_text("".join(f"word{n} => beach\n" for n in range(99)))
+    run("import-synonyms", idx, rules)
+    assert run("status", idx).out.endswith("... and 70 more (--json lists them all)\n")
+
+
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
