@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -11,11 +12,12 @@ from whoosh import index
 
 from hypergeo_whoosh.adapter import upkeep
 from hypergeo_whoosh.adapter.index.attachment import Attachment
-from hypergeo_whoosh.adapter.index.fields import check_fields
+from hypergeo_whoosh.adapter.index.fields import analysis_of, check_fields, prose_fields
 from hypergeo_whoosh.adapter.query.plugin import ExpansionPlugin
 from hypergeo_whoosh.adapter.query.tree import Options, as_tuple
 from hypergeo_whoosh.adapter.searcher import Searcher
 from hypergeo_whoosh.core.presets import settings_for
+from hypergeo_whoosh.core.ranking import directory
 from hypergeo_whoosh.core.ranking.steering import Rule, Steering, weighed
 from hypergeo_whoosh.errors import HypergeoError, ModelError
 lazy from hypergeo_whoosh.synonym_files import checked, read_rules
@@ -88,6 +90,7 @@ class Hypergeo:
             if shown:
                 print(f"{perf_counter() - started:6.1f} s  {stage}", file=sys.stderr, flush=True)
 
+        self._renew_directory()
         return upkeep.train(self._attachment, settings_for(preset, settings), seed, filter, report)
 
     def update(self) -> int:
@@ -147,7 +150,21 @@ class Hypergeo:
         return self._attachment.store.steering()
 
     def _steer(self, change: Callable[[Steering, list[Rule]], Steering], rules: list[Rule]) -> None:
-        self._attachment.store.steer(lambda steering: change(steering, rules))
+        self._attachment.store.steer(lambda steering: change(steering, rules), self._directory)
+
+    def _directory(self, steering: Steering) -> bytes:
+        if len(steering.pinned) <= directory.SHORT:
+            return b""
+        with self.ix.reader() as reader:
+            schema, names = reader.schema, {*prose_fields(reader), *self.fields}
+        analyses = {name: analysis_of(schema[name]) for name in names}
+        return directory.to_bytes(steering.pinned, {n: a.terms for n, a in analyses.items()})
+
+    def _renew_directory(self) -> None:
+        """The pins may have been edited by hand, or the index rebuilt with another analyzer."""
+        with suppress(ModelError):  # `status` tells of damaged lists.
+            if len(self.steering().pinned) > directory.SHORT:
+                self._attachment.store.steer(lambda steering: steering, self._directory)
 
 
 def _rules(phrase: str, others: tuple[str, ...], both: bool = False) -> list[Rule]:

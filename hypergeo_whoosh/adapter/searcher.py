@@ -104,7 +104,7 @@ class Searcher(ParentSearcher):
             snapshot.shared.model_id,
             self.reader().generation(),
             segments,
-            repr(snapshot.steering),
+            snapshot.steering.digest,
         )
 
     def refresh(self) -> Searcher:

@@ -11,7 +11,7 @@ import re
 import secrets
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 from weakref import WeakValueDictionary
@@ -52,6 +52,7 @@ class Store:
         # Both go by a file's name, size and times, so that a changed file is read again.
         self._opened: WeakValueDictionary[object, Any] = WeakValueDictionary()
         self._damage: dict[object, str] = {}
+        self._known_steering: tuple[object, Steering] = None, Steering()
 
     def current(self) -> str | None:
         """Return the id of the current model, if there is one."""
@@ -126,18 +127,34 @@ class Store:
             return placed
 
     def steering(self) -> Steering:
+        """Return the same object for as long as its files are unchanged."""
+        directory, known = self._path("pins"), self._known_steering
+        if (stamps := (stamp(self._steering), stamp(directory)))[0] and known[0] == stamps:
+            return known[1]
         try:
-            return _parse_steering(_read(self._steering))
+            steering = _parse_steering(_read(self._steering), _read_if_possible(directory))
         except (ValueError, RecursionError) as error:
             raise DamageError(
                 f"{self._steering} is damaged ({error}). Mend it, or delete it and lose its lists."
             ) from error
+        self._known_steering = stamps, steering
+        return steering
 
-    def steer(self, change: Callable[[Steering], Steering]) -> None:
+    def steer(
+        self, change: Callable[[Steering], Steering], directory: Callable[[Steering], bytes]
+    ) -> None:
+        """The pins' directory is written first, so that no reader of the new lists lacks it."""
         with locked(self._path("steering.lock"), self._index_folder):
-            lists = vars(change(self.steering()))
-            raw = json.dumps(lists, ensure_ascii=False, indent=1).encode(errors="backslashreplace")
-            replace(self._steering, lambda file: file.write(raw), self._rights())
+            steering = change(old := self.steering())
+            if saved := directory(steering):
+                replace(self._path("pins"), lambda file: file.write(saved), self._rights())
+            else:
+                self._path("pins").unlink(missing_ok=True)
+            if steering is not old:
+                lists = {"blocked": steering.blocked, "pinned": steering.pinned}
+                text = json.dumps(lists, ensure_ascii=False, indent=1)
+                raw = text.encode(errors="backslashreplace")
+                replace(self._steering, lambda file: file.write(raw), self._rights())
 
     def _path(self, suffix: str) -> Path:
         return self.folder / (self._prefix + suffix)
@@ -229,9 +246,15 @@ def _unreadable(path: Path, error: OSError) -> ModelError:
     return ModelError(f"Cannot read {path}: {error.strerror}. Check its path and permissions.")
 
 
-@lru_cache(8)  # Every searcher reads the file.
-def _parse_steering(raw: bytes | None) -> Steering:
+def _read_if_possible(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError:
+        return b""
+
+
+def _parse_steering(raw: bytes | None, directory: bytes) -> Steering:
     lists = {} if raw is None else json.loads(raw, array_hook=tuple)
     if not isinstance(lists, dict) or lists.keys() - {"blocked", "pinned"}:
         raise ValueError('expected an object with "blocked" and "pinned"')
-    return Steering.from_lists(lists.get("blocked", {}), lists.get("pinned", {}))
+    return Steering.from_lists(lists.get("blocked", {}), lists.get("pinned", {}), directory)

@@ -1,5 +1,6 @@
 """Show what expansion does: a word's relatives, and why a document matched."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -8,10 +9,13 @@ from whoosh import query
 
 from hypergeo_whoosh.adapter.index.fields import analyze
 from hypergeo_whoosh.adapter.index.snapshot import Snapshot
+from hypergeo_whoosh.adapter.query.phrasebook import Phrasebook
+from hypergeo_whoosh.adapter.query.pins import Pin, pins_in
 from hypergeo_whoosh.adapter.query.similar import check_docnum
 from hypergeo_whoosh.adapter.query.terms import holders, sought
 from hypergeo_whoosh.adapter.query.tree import Seeds, Word, asked_for
 from hypergeo_whoosh.adapter.spelling.readable import Speller, as_written, typable
+from hypergeo_whoosh.core.ranking.phrases import Phrase
 from hypergeo_whoosh.core.ranking.thesaurus import Relative
 
 Related = list[tuple[str, float]]
@@ -40,6 +44,7 @@ def related(spell: Speller, text: str) -> Related:
         for term in dictionary.thesaurus.analyze(text):
             for word, weight in _readable(spell, dictionary.relatives(term, spell.allowed)):
                 found[word] = max(weight, found.get(word, 0))
+    found |= _pinned(spell, text, whole=False)
     return sorted(_others(spell.snapshot, text, found), key=lambda pair: -pair[1])
 
 
@@ -51,24 +56,44 @@ def expansions(spell: Speller, q: query.Query) -> dict[str, Related]:
             if word.options.strength and (known := spell.snapshot.dictionaries.get(word.fieldname)):
                 relatives = known.relatives(word.text, spell.allowed, word.options.without)
                 each.update(_readable(spell, relatives))
+    for pin in pins_in(spell.snapshot, q):
+        found.setdefault(_typed_pin(spell.snapshot, pin), {}).update(_shown(spell, pin.phrases))
     return {typed: _others(spell.snapshot, typed, each) for typed, each in found.items()}
 
 
 def synonyms(spell: Speller, spellings: bool) -> Iterator[tuple[str, Related]]:
+    """Yield the model's words first, and then what else has pins, as the owner wrote it."""
     snapshot = spell.snapshot
     vocabulary = snapshot.trained.vocabulary
     dictionary = snapshot.dictionaries[snapshot.trained.longest().name]
     thesaurus = dictionary.thesaurus
-    pinned = {term: word for word in snapshot.steering.pinned for term in thesaurus.analyze(word)}
-    for forms in map(vocabulary.forms, range(vocabulary.mapped)):
-        typed = [pinned.pop(term) for term in forms if term in pinned]
-        relatives = _readable(spell, dictionary.relatives(forms[0], spell.allowed))
-        if relatives and (word := spell(forms) or next(iter(typed), None)):
-            for each in dict.fromkeys([word, *(_spellings(spell, forms) if spellings else ())]):
-                yield each, relatives
-    for term, word in pinned.items():
-        if relatives := _readable(spell, dictionary.relatives(term, spell.allowed)):
-            yield word, relatives
+    # Each word's key with its terms, and each phrase with none.
+    heads = {vocabulary.keys[word]: dictionary.forms(word) for word in range(vocabulary.mapped)}
+    written = defaultdict(list)
+    for pinned in snapshot.steering.pinned:
+        if term := thesaurus.plain_term(pinned):
+            word = thesaurus.word(term)
+            heads.setdefault(
+                key := thesaurus.key(term), dictionary.forms(word) if word >= 0 else [term]
+            )
+        else:
+            heads.setdefault(key := f" {pinned.casefold()}", [])
+        written[key].append(pinned)
+
+    for key, forms in heads.items():
+        typed = written.get(key, [])
+        found = dict(
+            _readable(spell, dictionary.relatives(forms[0], spell.allowed)) if forms else ()
+        )
+        if typed:
+            found |= _pinned(spell, typed[0], whole=True)
+        if found:
+            names = [*filter(None, [spell(forms)]), *typed]
+            names = (
+                [names[0], *_spellings(spell, forms), *typed] if spellings and names else names[:1]
+            )
+            relatives = sorted(found.items(), key=lambda pair: -pair[1])
+            yield from ((name, relatives) for name in dict.fromkeys(names))
 
 
 def explain(spell: Speller, q: query.Query, docnum: int) -> list[Match]:
@@ -101,7 +126,35 @@ def explain(spell: Speller, q: query.Query, docnum: int) -> list[Match]:
                 found = typed
             found = found or spell.without_text(name, term, docnum)
             matches.append(Match(typed or found, found, name, round(weight or 1.0, 3)))
+    matches += [
+        Match(_typed_pin(snapshot, pin), phrase.text, pin.fieldname, round(phrase.weight, 3))
+        for pin in pins_in(snapshot, q)
+        for phrase in pin.phrases
+        if docnum in phrase.docs
+    ]
     return list(dict.fromkeys(matches))
+
+
+def _pinned(spell: Speller, text: str, whole: bool) -> dict[str, float]:
+    """Return what the phrasebook pins to any part of a text, or only to the `whole` of it."""
+    if not (spell.snapshot.steering.pinned and spell.snapshot.dictionaries):
+        return {}
+    book, pieces = Phrasebook(spell.snapshot), text.split()
+    return {
+        other: weight
+        for name, pinned in book.candidates(text)
+        if (book.is_all(name, pinned, pieces) if whole else any(book.places(name, pinned, pieces)))
+        for other, weight in _shown(spell, book.phrases(name, pinned))
+    }
+
+
+def _shown(spell: Speller, phrases: list[Phrase]) -> Related:
+    return [(each.text, round(each.weight, 3)) for each in phrases if spell.allowed.any(each.docs)]
+
+
+def _typed_pin(snapshot: Snapshot, pin: Pin) -> str:
+    single = len({word.text for word in pin.words}) == 1 and " " not in pin.typed
+    return _typed(snapshot, pin.words[0]) if single else pin.typed.lower()
 
 
 def _spellings(spell: Speller, forms: list[str]) -> Iterator[str]:

@@ -9,16 +9,23 @@ from whoosh import query
 from hypergeo_whoosh.adapter import limits
 from hypergeo_whoosh.adapter.index.snapshot import Snapshot
 from hypergeo_whoosh.adapter.internals.queries import as_term_ranges
+from hypergeo_whoosh.adapter.query.pins import (
+    PhraseTerm,
+    phrase_terms,
+    phrases_by_word,
+    standing_in,
+)
 from hypergeo_whoosh.adapter.query.similar import by_words, through_the_map
 from hypergeo_whoosh.adapter.query.stock import StockScorer
 from hypergeo_whoosh.adapter.query.titles import titles_first
 from hypergeo_whoosh.adapter.query.tree import Root, Seeds, Word, exact, words_in
 from hypergeo_whoosh.adapter.query.words import look_up, reach_of, spelt_out
-from hypergeo_whoosh.core.arrays import Ints
+from hypergeo_whoosh.core.arrays import Ints, among
 from hypergeo_whoosh.core.ranking import scoring
 from hypergeo_whoosh.core.ranking.allowed import Allowed
 from hypergeo_whoosh.core.ranking.feedback import with_feedback
 from hypergeo_whoosh.core.ranking.hits import NOTHING, Hits, reduce, union
+from hypergeo_whoosh.core.ranking.phrases import Phrase
 
 _WORDS, _STOCK, _NEGATED, _SIMILAR = range(4)  # The turns of the parts of an AND.
 
@@ -43,9 +50,11 @@ class Evaluator:
         self.snapshot, self.allowed = snapshot, allowed
         self.stock = StockScorer(searcher, snapshot, weighting)
         self._fields: set[str] = set()  # Those in which words have been looked up.
+        self._phrases: dict[int, tuple[Phrase, ...]] = {}  # Those pinned to each word, by its id.
 
     def __call__(self, q: query.Query) -> Hits:
         try:
+            self._phrases |= phrases_by_word(self.snapshot, q)
             return self.hits(q, None, False) if self.snapshot.size else NOTHING
         except RecursionError:
             raise limits.too_deep() from None
@@ -74,6 +83,9 @@ class Evaluator:
             parts = [self.hits(part, within, precise) for part in q.subqueries]
             docs, scores = (np.concatenate(c) for c in zip(*((p.docs, p.scores) for p in parts)))  # noqa: B905
             return reduce(np.maximum, docs, scores).scaled(q.boost if len(parts) > 1 else 1)
+        if kind is PhraseTerm:
+            found = self.stock.hits(q.term, within)
+            return found.where(among(found.docs, q.docs))
         if kind is query.ConstantScoreQuery:
             return Hits.constant(self.hits(q.child, within, precise).docs, q.score)
         if kind in (query.NumericRange, query.DateRange) and q.fieldname in self.snapshot.schema:
@@ -156,12 +168,15 @@ class Evaluator:
         if kind is Word:
             snapshot, allowed, name = self.snapshot, self.allowed, q.fieldname
             reach = reach_of(q.options.precise, clause.precise)
+            phrases = self._phrases.get(id(q), ())
             if not self.stock.is_bm25:
-                terms = spelt_out(snapshot, q, allowed, reach)
+                terms = [*spelt_out(snapshot, q, allowed, reach), *phrase_terms(q, phrases)]
                 clause.others.append((query.DisjunctionMax(terms), boost))
             elif word := look_up(
                 snapshot, allowed, q, boost * q.boost, reach, self.stock.bm25(name)
             ):
+                if phrases:
+                    word = standing_in(snapshot, word, phrases, self.stock.bm25(name))
                 clause.words.append(word)
                 self._fields.add(name)
             else:

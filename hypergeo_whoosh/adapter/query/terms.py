@@ -11,6 +11,7 @@ from whoosh import query
 
 from hypergeo_whoosh.adapter.index.occurrences import Term, occurrences
 from hypergeo_whoosh.adapter.index.snapshot import Snapshot
+from hypergeo_whoosh.adapter.query.pins import pins_in
 from hypergeo_whoosh.adapter.query.similar import seed_words
 from hypergeo_whoosh.adapter.query.tree import Seeds, Word, asked_for
 from hypergeo_whoosh.core.arrays import Ints, among
@@ -48,7 +49,11 @@ def typed_and_related(
     allowed = allowed or snapshot.live
     pairs = [pair for leaf in asked_for(q) for pair in sought(snapshot, leaf, allowed)]
     typed = {term for term, weight in pairs if weight is None}
-    return sorted(typed), sorted({term for term, _ in pairs} - typed)
+    related = {term for term, _ in pairs}
+    for pin in pins_in(snapshot, q):
+        for phrase in (phrase for phrase in pin.phrases if allowed.any(phrase.docs)):
+            related.update((pin.fieldname, term.encode(errors="replace")) for term in phrase.terms)
+    return sorted(typed), sorted(related - typed)
 
 
 def holders(snapshot: Snapshot, terms: Iterable[Term], docs: Ints) -> dict[Term, list[int]]:

@@ -7,10 +7,12 @@ from math import log
 from whoosh import query
 
 from hypergeo_whoosh.adapter.index.snapshot import Snapshot
+from hypergeo_whoosh.adapter.query.pins import pins_in
 from hypergeo_whoosh.adapter.query.terms import sought
 from hypergeo_whoosh.adapter.query.tree import Word, asked_for
 from hypergeo_whoosh.adapter.results.finders import Sought, finder
 from hypergeo_whoosh.adapter.results.memories import Memory
+from hypergeo_whoosh.adapter.results.together import phrase_finder
 from hypergeo_whoosh.core.ranking.allowed import Allowed
 from hypergeo_whoosh.core.text.excerpts import (
     LENGTH,
@@ -40,7 +42,11 @@ class Marker:
         oldest = [leaf.segment.key for leaf in snapshot.leaves[:1]]  # A rebuild may change it.
         memory = snapshot.shared.latest(f"tokens {fieldname}", oldest, lambda: Memory(analyzer))
         self.q, self.sought = q, _sought(snapshot, q, fieldname, allowed)
-        self._finder = finder(memory, self.sought)
+        pins = [pin for pin in pins_in(snapshot, q) if pin.fieldname == fieldname]
+        if phrases := [each for pin in pins for each in pin.phrases if allowed.any(each.docs)]:
+            self.sought, self._finder = phrase_finder(memory, self.sought, phrases)
+        else:
+            self._finder = finder(memory, self.sought)
         leading, weights = self.sought.leading.values(), self.sought.weights
         # Where only these occur, a relative says more.
         self._stop_words = {word for word in leading if weights[word] <= _STOP_WEIGHT}

@@ -3,8 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import InitVar, dataclass, field
+from functools import cached_property
 from itertools import chain
+lazy from hashlib import blake2b
 
 from hypergeo_whoosh.core.text.inflections import word_key
 
@@ -24,9 +26,23 @@ class Steering:
 
     blocked: Lists = field(default_factory=dict)
     pinned: Lists = field(default_factory=dict)
+    directory: InitVar[bytes] = b""
+    saved_directory = b""  # Of `pinned`, as it was read from disk. It is no part of the lists.
+
+    def __post_init__(self, directory: bytes) -> None:
+        object.__setattr__(self, "saved_directory", directory)
+
+    @cached_property
+    def digest(self) -> str:
+        """Equal for equal lists, and quicker to compare."""
+        parts = (
+            "\n".join([*lists, *map("\t".join, lists.values())])
+            for lists in (self.blocked, self.pinned)
+        )
+        return blake2b("\0".join(parts).encode(errors="replace"), digest_size=16).hexdigest()
 
     @classmethod
-    def from_lists(cls, blocked: Lists, pinned: Lists) -> Steering:
+    def from_lists(cls, blocked: Lists, pinned: Lists, directory: bytes = b"") -> Steering:
         """Check lists that were read from a file."""
         for lists in blocked, pinned:
             if (
@@ -35,7 +51,7 @@ class Steering:
                 or {*map(type, chain.from_iterable(lists.values()))} - {str}
             ):
                 raise ValueError("expected a list of words for each word")
-        return cls(blocked, pinned)
+        return cls(blocked, pinned, directory)
 
     def block(self, rules: list[Rule]) -> Steering:
         blocked = dict(self.blocked)

@@ -1,0 +1,106 @@
+"""The pins that have a phrase on either side. `Thesaurus` has those from word to word."""
+
+import re
+from collections.abc import Callable, Hashable, Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+from hypergeo_whoosh.adapter.index.phrases import joined_term, phrases_of, tokens_of
+from hypergeo_whoosh.adapter.index.snapshot import Snapshot
+from hypergeo_whoosh.core.ranking.phrases import Phrase
+from hypergeo_whoosh.core.ranking.steering import weighed
+
+_REMEMBERED = 50_000
+_DROPPED = re.compile(r"(?<!['’])\b\w+")  # The "s" of "women's" is no word.
+
+
+class Unit(NamedTuple):
+    """A typed word, and the number of the piece of text between spaces that it is part of."""
+
+    key: str
+    term: str  # Empty if the analyzer drops the word, as it may the "a" of "vitamin a".
+    piece: int
+
+
+class Phrasebook:
+    """Remembers what it works out for as long as the caches and the pins stay the same."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._memory: dict[Hashable, Any] = snapshot.shared.latest(
+            "phrasebook", snapshot.dictionaries, dict
+        )
+
+    def remember[Value](self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        if (value := self._memory.get(key)) is None:
+            if len(self._memory) >= _REMEMBERED:
+                self._memory.clear()
+            value = self._memory[key] = compute()
+        return value
+
+    def candidates(self, text: str) -> list[tuple[str, str]]:
+        """Return the (field, pinned phrase) pairs that a text may hold. Most texts have none."""
+        found: list[tuple[str, str]] = []
+        for piece in text.split():
+            if (known := self._memory.get(piece)) is None:
+                known = self.remember(piece, partial(self._candidates, piece))
+            found += known
+        return list(dict.fromkeys(found)) if found else found
+
+    def places(self, name: str, pinned: str, pieces: list[str]) -> Iterator[list[Unit]]:
+        """Yield the words of each place at which some pieces of text have a pinned phrase."""
+        for wanted in self._readings(name, pinned.split()):
+            keys = [unit.key for unit in wanted]
+            for units in self._readings(name, pieces):
+                typed = [unit.key for unit in units]
+                for start, key in enumerate(typed):
+                    if key == keys[0] and typed[start : start + len(keys)] == keys:
+                        yield units[start : start + len(keys)]
+
+    def is_all(self, name: str, pinned: str, pieces: list[str]) -> bool:
+        """Tell whether some pieces of text are a pinned phrase and no more."""
+        sizes = {len(units) for units in self._readings(name, pieces)}
+        return any(len(units) in sizes for units in self.places(name, pinned, pieces))
+
+    def phrases(self, name: str, pinned: str) -> list[Phrase]:
+        """Return what is pinned to a word or phrase, but for what the thesaurus gives."""
+        snapshot = self._snapshot
+
+        def find() -> list[Phrase]:
+            sides = self._sides(name, pinned)
+            return [each for side in sides for each in phrases_of(snapshot, name, *side)]
+
+        return self.remember(("phrases", name, pinned), find)
+
+    def _sides(self, name: str, pinned: str) -> list[tuple[str, float]]:
+        plain = self._snapshot.thesauri[name].plain_term
+        sides = map(weighed, self._snapshot.steering.pinned[pinned])
+        return [side for side in sides if not (plain(pinned) and plain(side[0]))]
+
+    def _candidates(self, piece: str) -> list[tuple[str, str]]:
+        return [
+            (name, pinned)
+            for name, thesaurus in self._snapshot.thesauri.items()
+            for term in self._snapshot.analyses[name][piece]
+            for pinned in thesaurus.directory.find(thesaurus.key(term))
+            if self._sides(name, pinned)
+        ]
+
+    def _readings(self, name: str, pieces: list[str]) -> list[list[Unit]]:
+        """Read a text with "wi-fi" as two words and, if the field has it so too, as one."""
+        both = [self.remember(("words", name, p), partial(self._words, name, p)) for p in pieces]
+        parted, joined = (
+            [Unit(*word, number) for number, words in enumerate(both) for word in words[way]]
+            for way in (0, 1)
+        )
+        return [parted] if parted == joined else [parted, joined]
+
+    def _words(self, name: str, piece: str) -> list[list[tuple[str, str]]]:
+        key, words, read = self._snapshot.thesauri[name].key, [], 0
+        for _, term, start, end in tokens_of(self._snapshot.schema[name], piece):
+            dropped = _DROPPED.findall(piece, read, start or 0)
+            words += [*((word.casefold(), "") for word in dropped), (key(term), term)]
+            read = len(piece) if end is None else max(read, end)
+        words += [(word.casefold(), "") for word in _DROPPED.findall(piece, read)]
+        whole = joined_term(self._snapshot, name, piece)
+        return [words or [(piece, "")], [(key(whole), whole)] if whole else words or [(piece, "")]]
