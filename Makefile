@@ -12,7 +12,7 @@ demo: $(VENV)/.demo
 	$(BIN)/hypergeo index $(DEMO) example_index/*.jsonl
 	$(BIN)/hypergeo search $(DEMO) trekking --compare --limit 5
 	$(BIN)/hypergeo similar $(DEMO) --id gr-001 --limit 5
-	$(BIN)/hypergeo map $(DEMO) -o build/map.html --shade-by topic --title "Greece, Spain and Germany"
+	$(BIN)/hypergeo map $(DEMO) -o build/map.html --text --shade-by topic --title "Greece, Spain and Germany"
 
 test: $(VENV)/.dev
 	$(BIN)/pytest -q -n auto

@@ -6,6 +6,7 @@ import pytest
 from whoosh import fields, index
 
 import hypergeo_whoosh as hg
+from tests.explorer.browsers import pytest_terminal_summary  # noqa: F401
 
 EXAMPLE = Path(__file__).parent.parent / "example_index"
 

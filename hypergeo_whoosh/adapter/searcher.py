@@ -20,6 +20,7 @@ from hypergeo_whoosh.adapter.query.evaluator import Evaluator
 from hypergeo_whoosh.adapter.query.filters import HeldCollector, allowed_by
 from hypergeo_whoosh.adapter.query.queries import Expanded, MoreLikeThis, like
 from hypergeo_whoosh.adapter.query.tree import Options, Word, as_tuple
+from hypergeo_whoosh.adapter.results.collectors import ResultsCollector
 from hypergeo_whoosh.adapter.results.results import Results, ResultsPage, collect
 from hypergeo_whoosh.core.ranking.allowed import Allowed
 from hypergeo_whoosh.errors import HypergeoError
@@ -134,9 +135,10 @@ class Searcher(ParentSearcher):
 
     def collector(self, *args: Any, filter: Any = None, mask: Any = None, **kwargs: Any) -> Any:
         collector = super().collector(*args, **kwargs)
-        if filter is None and mask is None:
-            return collector
-        return HeldCollector(collector, self.allowed(filter, mask))
+        allowed = self.allowed(filter, mask)
+        if filter is not None or mask is not None:
+            collector = HeldCollector(collector, allowed)
+        return ResultsCollector(collector, allowed)
 
     @guarded
     def search(

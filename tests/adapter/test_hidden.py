@@ -1,7 +1,7 @@
 """Results under a filter or a mask tell nothing of the documents that it hides."""
 
 import pytest
-from whoosh import fields, query
+from whoosh import collectors, fields, query
 
 from tests.indexes import docnums, parse, topical, trained
 
@@ -76,3 +76,11 @@ def test_a_hidden_word_has_no_relatives_to_name_or_mark(hiding):
         assert s.search(parse(geo, "quorvex")).marks("body", relatives)
         results = s.search(parse(geo, "quorvex"), **hiding)
         assert (results.marks("body", relatives), results.query_terms(expand=True)) == ([], set())
+
+
+def test_hits_from_whooshs_collectors_keep_the_filter_too(s, geo, hiding):
+    collector = collectors.TimeLimitCollector(s.collector(**hiding), 60, use_alarm=False)
+    s.search_with_collector(parse(geo, "hostel"), collector)
+    hit = collector.results()[0]
+    assert hit.passage("body").matches
+    assert {each["team"] for each in hit.more_like_this("body", top=50)} == {"open"}

@@ -34,7 +34,6 @@ class Lease:
         self._leaves = self.snapshot.leaves
         for index, leaf in enumerate(self._leaves):
             leaf.reader.maps.nodes = partial(_nodes, self.reader, index)
-            leaf.reader.remember = leaf.segment.remember
 
     @property
     def snapshot(self) -> Snapshot:

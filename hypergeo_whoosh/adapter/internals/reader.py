@@ -3,14 +3,14 @@
 import copy
 import io
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from whoosh.codec.whoosh3 import STORED_COLUMN
 from whoosh.filedb.filestore import OverlayStorage
 from whoosh.filedb.structfile import BufferFile
 from whoosh.index import TOC, FileIndex
-from whoosh.reading import EmptyReader, IndexReader, MultiReader, SegmentReader
+from whoosh.reading import EmptyReader, IndexReader, MultiReader, ReaderClosed, SegmentReader
 
 from hypergeo_whoosh.adapter.internals.map_fields import (
     MapColumn,
@@ -18,6 +18,7 @@ from hypergeo_whoosh.adapter.internals.map_fields import (
     MapTerms,
     with_map_fields,
 )
+from hypergeo_whoosh.adapter.internals.stored import document_reader
 
 _LARGE = 1 << 18
 
@@ -40,8 +41,6 @@ def commit_files(ix: FileIndex) -> tuple[str, ...]:
 
 
 class MapReader(SegmentReader):
-    remember: Callable[[str, Callable[[], Any]], Any]  # Its segment's, shared between searchers.
-
     def __init__(self, storage: Any, schema: Any, segment: Any, generation: int) -> None:
         loose = segment
         if segment.is_compound():
@@ -55,27 +54,19 @@ class MapReader(SegmentReader):
         self._terms: Any = self.maps
 
     def close(self) -> None:
+        self.__dict__.pop("_documents", None)  # It refers to this reader.
         super().close()
         if self._segment.is_compound():
             del self._storage.a.open_file  # It refers to its owner, which would keep that mapped.
 
     def stored_fields(self, docnum: int) -> dict[str, Any]:
-        documents = self._perdoc
-        if not (self.is_closed or "_stored" in documents._readers) and documents.has_column(
-            "_stored"
-        ):
-            # Whoosh works out every document's offset anew for each searcher's first hit.
-            column = copy.copy(self.remember("stored", self._stored_column))
-            if "_stored" not in documents._colfiles:
-                documents._colfiles["_stored"] = documents._get_column_file("_stored")
-            column._dbfile = documents._colfiles["_stored"][0]
-            documents._readers["_stored"] = STORED_COLUMN.Reader(column)
-        return super().stored_fields(docnum)
+        if self.is_closed:
+            raise ReaderClosed
+        return self._documents(docnum)
 
-    def _stored_column(self) -> Any:
-        column = self._perdoc.column_reader("_stored", STORED_COLUMN)._child
-        column._dbfile = None
-        return column
+    @cached_property
+    def _documents(self) -> Callable[[int], dict[str, Any]]:
+        return document_reader(self)
 
     def has_column(self, fieldname: str) -> bool:
         return isinstance(self.schema[fieldname], MapField) or super().has_column(fieldname)

@@ -57,16 +57,12 @@ class Word(query.Term):
         term.startchar, term.endchar = self.startchar, self.endchar
         return term
 
-    def sought(self, snapshot: Snapshot, allowed: Allowed) -> Iterator[tuple[str, float | None]]:
-        """Yield the terms that it finds. Those of relatives have a weight."""
-        yield self.text, None
+    def sought(self, snapshot: Snapshot, allowed: Allowed) -> list[tuple[str, float | None]]:
+        """Return the terms that it finds. Those of relatives have a weight."""
         dictionary = snapshot.dictionaries.get(self.fieldname)
         if dictionary and self.options.strength:
-            if (word := dictionary.entry(self.text, allowed).word) >= 0:
-                yield from ((form, None) for form in dictionary.forms(word) if form != self.text)
-            for relative in dictionary.relatives(self.text, allowed, self.options.without):
-                forms = dictionary.forms(relative.word) if relative.word >= 0 else relative.forms
-                yield from ((form, relative.weight) for form in forms)
+            return dictionary.sought(self.text, allowed, self.options.without)
+        return [(self.text, None)]
 
     def expanded_terms(self, ixreader: Any, phrases: bool = True) -> Iterator[tuple[str, str]]:
         snapshot = self.options.attachment.snapshot_of(ixreader)

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -64,6 +65,7 @@ class Dictionary:
         self.is_title = thesaurus.field in self.model.titles
         self.caches = [cache.fields[thesaurus.field] for cache in collection.caches]
         self._entries: dict[object, Entry] = {}
+        self._forms: dict[int, list[str]] = {}
         self._made = 0
 
     def entry(
@@ -89,13 +91,35 @@ class Dictionary:
         learnt = not self.collection.outgrown and self.entry(term, allowed).word >= 0
         return self.thesaurus.relatives(term, without, learnt)
 
+<<<<<<< ours
     def idf(self, frequency: int) -> float:
         """Whoosh's idf for something that this many documents have."""
         return math.log(self.collection.size / (frequency + 1)) + 1
+=======
+    def sought(
+        self, term: str, allowed: Allowed, without: tuple[str, ...] = ()
+    ) -> list[tuple[str, float | None]]:
+        """Return a term and its other forms, and then its relatives' forms with their weights."""
+        word = self.entry(term, allowed).word
+        found: list[tuple[str, float | None]] = [(term, None)]
+        if word >= 0:
+            found += [(form, None) for form in self.forms(word) if form != term]
+        if self.collection.outgrown or self.thesaurus.is_steered(term, without):
+            for each in self.relatives(term, allowed, without):
+                forms = self.forms(each.word) if each.word >= 0 else each.forms
+                found += [(form, each.weight) for form in forms]
+        elif 0 <= word < self.model.vocabulary.mapped:  # Every page of highlights comes this way.
+            shown = sorted(self.model.relatives.shown(word), key=itemgetter(1), reverse=True)
+            found += [(form, weight) for other, weight, _ in shown for form in self.forms(other)]
+        return found
+>>>>>>> theirs
 
     def forms(self, word: int) -> list[str]:
         """Return a known word's terms, with those that have been indexed since training."""
-        return self.model.vocabulary.forms(word) + self._new_forms.get(word, [])
+        if (forms := self._forms.get(word)) is None:
+            forms = self.model.vocabulary.forms(word) + self._new_forms.get(word, [])
+            self._forms[word] = forms
+        return forms
 
     def as_written(self, entry: Entry, written: str) -> list[tuple[Ints, int]]:
         """Return the (documents, segment) of a word itself, without the strangers of its stem."""
