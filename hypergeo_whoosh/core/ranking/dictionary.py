@@ -91,11 +91,10 @@ class Dictionary:
         learnt = not self.collection.outgrown and self.entry(term, allowed).word >= 0
         return self.thesaurus.relatives(term, without, learnt)
 
-<<<<<<< ours
     def idf(self, frequency: int) -> float:
         """Whoosh's idf for something that this many documents have."""
         return math.log(self.collection.size / (frequency + 1)) + 1
-=======
+
     def sought(
         self, term: str, allowed: Allowed, without: tuple[str, ...] = ()
     ) -> list[tuple[str, float | None]]:
@@ -112,7 +111,6 @@ class Dictionary:
             shown = sorted(self.model.relatives.shown(word), key=itemgetter(1), reverse=True)
             found += [(form, weight) for other, weight, _ in shown for form in self.forms(other)]
         return found
->>>>>>> theirs
 
     def forms(self, word: int) -> list[str]:
         """Return a known word's terms, with those that have been indexed since training."""
