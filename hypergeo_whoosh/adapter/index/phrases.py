@@ -36,7 +36,9 @@ def joined_term(snapshot: Snapshot, name: str, piece: str) -> str | None:
     return terms[0] if parts[1:] and terms and terms[0] not in parts else None
 
 
-def phrases_of(snapshot: Snapshot, name: str, text: str, weight: float) -> Iterator[Phrase]:
+def phrases_of(
+    snapshot: Snapshot, name: str, text: str, weight: float, for_several: bool
+) -> Iterator[Phrase]:
     """Yield a phrase in each of the ways in which a field may have it."""
     dictionary = snapshot.dictionaries[name]
 
@@ -54,7 +56,7 @@ def phrases_of(snapshot: Snapshot, name: str, text: str, weight: float) -> Itera
         pieces = zip(counts, snapshot.leaves, strict=True)
         docs = np.concatenate([np.zeros(0, np.intp), *(d + leaf.start for (d, _), leaf in pieces)])
         rarest = min((terms for _, terms in pattern), key=frequency)
-        yield Phrase(text, weight, pattern, rarest, counts, docs)
+        yield Phrase(text, weight, for_several, pattern, rarest, counts, docs)
 
 
 def _readings(snapshot: Snapshot, name: str, text: str) -> Iterator[list[tuple[int, str]]]:

@@ -67,8 +67,9 @@ class Phrasebook:
         snapshot = self._snapshot
 
         def find() -> list[Phrase]:
+            several = sum(bool(unit.term) for unit in self._readings(name, pinned.split())[0]) > 1
             sides = self._sides(name, pinned)
-            return [each for side in sides for each in phrases_of(snapshot, name, *side)]
+            return [each for side in sides for each in phrases_of(snapshot, name, *side, several)]
 
         return self.remember(("phrases", name, pinned), find)
 

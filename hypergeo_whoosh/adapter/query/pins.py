@@ -80,9 +80,10 @@ def standing_in(
 
     def extend() -> tuple[Entry, Entry]:
         # The old entry is kept too, so that its id stays its own.
-        return word.entry, with_phrases(word.dictionary, word.entry, phrases, bm25)
+        return word.entry, with_phrases(word, phrases, bm25)
 
-    return word._replace(entry=Phrasebook(snapshot).remember((id(word.entry), phrases), extend)[1])
+    key = id(word.entry), word.strength, phrases
+    return word._replace(entry=Phrasebook(snapshot).remember(key, extend)[1])
 
 
 def phrase_terms(word: Word, phrases: tuple[Phrase, ...]) -> list[PhraseTerm]:

@@ -10,6 +10,9 @@ from hypergeo_whoosh.core.model.cache import GRADES
 from hypergeo_whoosh.core.model.impacts import BM25, Evidence, coverage, impacts, soften
 from hypergeo_whoosh.core.model.relatives import Grade
 from hypergeo_whoosh.core.ranking.dictionary import Dictionary, Entry, Row
+from hypergeo_whoosh.core.ranking.scoring import Sought
+
+_TYPED_SHARE = 0.75
 
 # For each word: how many positions after the first it stands, and its terms.
 type Pattern = tuple[tuple[int, tuple[str, ...]], ...]
@@ -21,6 +24,7 @@ class Phrase:
 
     text: str
     weight: float
+    for_several: bool  # Whether it stands for several typed words at once.
     pattern: Pattern
     rarest: tuple[str, ...]  # The terms of its rarest word.
     counts: list[tuple[Ints, Ints]]  # For each segment: its documents, and their uses of it.
@@ -31,11 +35,11 @@ class Phrase:
         return [term for _, terms in self.pattern for term in terms]
 
 
-def with_phrases(
-    dictionary: Dictionary, entry: Entry, phrases: Sequence[Phrase], bm25: BM25
-) -> Entry:
+def with_phrases(word: Sought, phrases: Sequence[Phrase], bm25: BM25) -> Entry:
     """Return a word's entry with some phrases among its stand-ins."""
+    dictionary, entry = word.dictionary, word.entry
     rows, ranking = {row.segment: row for row in entry.rows}, dictionary.model.ranking
+    exact = list(entry.exact)
     for segment, cache in enumerate(dictionary.caches):
         held = [phrase for phrase in phrases if len(phrase.counts[segment][0])]
         if parts := [_evidence(dictionary, phrase, segment) for phrase in held]:
@@ -44,22 +48,42 @@ def with_phrases(
             scores = impacts(soft, damping, coverage(grades, ranking), 1 - ranking.coverage_share)
             row = rows.get(segment) or Row(slots[:0], scores[:0], [0] * (GRADES + 1), segment)
             rows[segment] = _merged(row, slots, scores)
-    return entry._replace(rows=[rows[segment] for segment in sorted(rows)])
+        # The synonym of "bedside table" must beat a text that only says "table", however often.
+        # So where the word is missing, the phrase also earns part of the score of the very term.
+        if parts := [_in_documents(phrase, segment) for phrase in held if phrase.for_several]:
+            docs, soft, _ = soften(parts)
+            damping = bm25.damping(cache.sizes.take(docs), dictionary.field.length)
+            scores = impacts(soft, damping, share=_TYPED_SHARE * min(1, word.strength))
+            missing = ~np.isin(docs, _holders(word, segment))
+            exact.append((docs[missing], scores[missing], segment))
+    return entry._replace(rows=[rows[segment] for segment in sorted(rows)], exact=exact)
+
+
+def _holders(word: Sought, segment: int) -> Ints:
+    slots = [row.slots[: row.bounds[1]] for row in word.entry.rows if row.segment == segment]
+    slots += [docs for docs, _, at in word.entry.exact if at == segment]
+    slot_docs = word.dictionary.collection.caches[segment].slot_docs
+    return slot_docs.take(np.concatenate([slot_docs[:0], *slots]))
+
+
+def _in_documents(phrase: Phrase, segment: int) -> Evidence:
+    docs, counts = phrase.counts[segment]
+    return Evidence.of(docs, phrase.weight * counts, Grade.STAND_IN)
 
 
 def _evidence(dictionary: Dictionary, phrase: Phrase, segment: int) -> Evidence:
     """Of a long document, take passages with the rarest word: one for each use of the phrase."""
     docs, counts = phrase.counts[segment]
-    slots, frequencies = docs, counts.astype(np.float32)
     whole = dictionary.collection.caches[segment]
-    if len(whole.owners) and (word := dictionary.thesaurus.word(phrase.rarest[0])) >= 0:
-        slots = dictionary.caches[segment].own(word)[0]
-        slots = slots[among(whole.slot_docs.take(slots), docs)]
-        slots = slots[whole.slot_docs.take(slots).argsort(kind="stable")]
-        owners = docs.searchsorted(whole.slot_docs.take(slots))
-        kept = np.arange(len(slots)) - owners.searchsorted(owners) < counts[owners]
-        slots, owners = slots[kept], owners[kept]
-        frequencies = frequencies[owners] / np.bincount(owners)[owners].astype(np.float32)
+    if not len(whole.owners) or (word := dictionary.thesaurus.word(phrase.rarest[0])) < 0:
+        return _in_documents(phrase, segment)
+    slots = dictionary.caches[segment].own(word)[0]
+    slots = slots[among(whole.slot_docs.take(slots), docs)]
+    slots = slots[whole.slot_docs.take(slots).argsort(kind="stable")]
+    owners = docs.searchsorted(whole.slot_docs.take(slots))
+    kept = np.arange(len(slots)) - owners.searchsorted(owners) < counts[owners]
+    slots, owners = slots[kept], owners[kept]
+    frequencies = counts[owners] / np.bincount(owners)[owners]
     return Evidence.of(slots.astype(np.intp), phrase.weight * frequencies, Grade.STAND_IN)
 
 
