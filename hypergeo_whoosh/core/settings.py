@@ -95,26 +95,26 @@ class Ranking:
     min_evidence: float = 0.35  # Relatives that add less double the cache and gain nothing.
     burstiness: float = 0.8  # A word that repeats where it occurs is a topic, not a filler.
     stop_weight: float = 0.01  # Enough to rank a query that has nothing else.
-    pooling_softness: float = 4.7  # Passages within about this score of the best one add to it.
-    pooling_allowance: float = 8.0  # Times the mean length that a document may have at no cost.
+    pooling_softness: float = 3.0  # Passages within about this score of the best one add to it.
+    pooling_allowance: float = 16.0  # Times the mean length that a document may have at no cost.
 
     # What tells the one page from the others on its topic.
     # A short query names a page, and a long one describes a topic. In between, their values blend.
     short_query: int = 2
-    long_query: int = 5
-    form_share: float = 0.7  # Earned by the term as typed, by plain BM25 over the whole document.
+    long_query: int = 6
+    form_share: float = 0.65  # Earned by the term as typed, by plain BM25 over the whole document.
     long_form_share: float = 0.35
-    pair_weight: float = 0.45  # Of two words that stand together as they do in the query.
+    pair_weight: float = 0.4  # Of two words that stand together as they do in the query.
     long_pair_weight: float = 0.15
     stranger_share: float = 0.15  # What "universe" gains over "university", which has its stem.
     short_field_weight: float = 0.4  # A title's words count little one by one,
     title_coverage: float = 2.2  # but much when they are the query and little else.
     title_stop_weight: float = 1.0  # "How", "who" and "can" tell questions apart.
-    text_coverage: float = 0.5  # For having all the words of a short query.
+    text_coverage: float = 0.7  # For having all the words of a short query.
 
     # Feedback from the best matches. A short query has none, as it would bury the one page.
-    candidates: int = 200  # The best matches, which feedback reorders.
-    feedback_documents: int = 10
+    candidates: int = 500  # The best matches, which feedback reorders.
+    feedback_documents: int = 16
     feedback_sharpness: float = 10.0  # A clear winner gives the feedback almost alone.
     feedback_weight: float = 0.7
     feedback_nodes: int = 8
