@@ -1,6 +1,6 @@
-"""The explorer's speed and size: `python -m benchmarks.explorer DATA_DIR [NAME]`.
+"""The served explorer's speed: `python -m benchmarks.explorer DATA_DIR [NAME...]`.
 
-The collection is indexed with its titles and text stored, and served by `hypergeo serve` in a
+Each collection is indexed with its titles and text stored, and served by `hypergeo serve` in a
 process of its own. Loading the page needs playwright, and `chromium` on the PATH.
 """
 
@@ -13,19 +13,17 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from http.client import HTTPConnection
-from pathlib import Path
 from statistics import median
 from urllib.parse import urlencode, urlsplit
 
 from playwright.sync_api import sync_playwright
+from whoosh import qparser
 
 import hypergeo_whoosh as hg
 from benchmarks.corpora import Collection, cached_index, words
 from benchmarks.reporting import arguments, figure, print_table
-from hypergeo_whoosh.explorer import write_map
 
 COMMAND = sys.executable, "-m", "hypergeo_whoosh"
-EXPORTED = 20_000
 CLIENTS = 4
 LANGUAGES = {"10kgnad": "de"}
 
@@ -35,7 +33,7 @@ def stored_index(collection):
     command = *COMMAND, "index", "--no-train", "--language", LANGUAGES.get(collection.name, "en")
     corpus = collection.folder / "corpus.jsonl.gz"
     return cached_index(
-        f"{collection.name}-stored",
+        f"{collection.name}-explorer",
         lambda folder: subprocess.run([*command, folder, corpus], check=True),
     )
 
@@ -69,18 +67,26 @@ def load(browser, url):
 
 
 def calls(geo, collection):
-    """For each endpoint, (path, library call) pairs. Both read ten documents' stored fields."""
+    """For each request, (path, library call, stock Whoosh's call or None) triples.
 
-    def library(ask, *arguments):
+    A page opens a searcher, searches for a word or two, counts, and makes ten snippets.
+    """
+
+    def opened(source, ask, *arguments):
         def call():
-            with geo.searcher() as searcher:
+            with source.searcher() as searcher:
                 ask(searcher, *arguments)
 
         return call
 
-    def search(searcher, text):
-        results = searcher.search_text(text)
-        return [hit.fields() for hit in results], searcher.expansions(results.q)
+    def page(searcher, text, prefix=False):
+        results = searcher.search_text(text, **{"prefix": True} if prefix else {})
+        return len(results), [hit.passage("text") for hit in results]
+
+    def stock_page(searcher, text):
+        parser = qparser.MultifieldParser(["title", "text"], searcher.schema, group=qparser.OrGroup)
+        results = searcher.search(parser.parse(text))
+        return len(results), [hit.highlights("text") for hit in results]
 
     def similar(searcher, key):
         return [hit.fields() for hit in searcher.more_like(searcher.document_number(id=key))]
@@ -88,21 +94,19 @@ def calls(geo, collection):
     def node(searcher, number):
         return list(map(searcher.stored_fields, searcher.atlas().members(number)[:10].tolist()))
 
-    def category(searcher, number):
-        return list(map(searcher.stored_fields, searcher.atlas().category(number).docnums[:10]))
-
     rows = collection.sample(100)
-    texts = [" ".join(words(collection.texts[row])[-9:-6]) for row in rows]
+    longer = ([word for word in words(collection.texts[row]) if len(word) > 4] for row in rows)
+    texts = [" ".join(each[len(each) // 2 :][: 1 + n % 2]) for n, each in enumerate(longer) if each]
     keys = [str(collection.documents[row]["id"]) for row in rows]
     return {
-        "search": [(f"search?{urlencode({'q': t})}", library(search, t)) for t in texts],
-        "similar": [(f"similar?{urlencode({'id': k})}", library(similar, k)) for k in keys],
-        "related": [
-            (f"related?{urlencode({'word': word})}", library(lambda s, w: s.related(w), word))
-            for word in (max(text.split(), key=len) for text in texts)
+        "A page of results": [
+            (f"search?{urlencode({'q': t})}", opened(geo, page, t), opened(geo.ix, stock_page, t))
+            for t in texts
         ],
-        "nodes/N": [(f"nodes/{n}", library(node, n)) for n in range(64)],
-        "categories/N": [(f"categories/{n}", library(category, n)) for n in range(64)],
+        "Similar documents": [
+            (f"similar?{urlencode({'id': key})}", opened(geo, similar, key), None) for key in keys
+        ],
+        "A node's documents": [(f"nodes/{n}", opened(geo, node, n), None) for n in range(36)],
     }
 
 
@@ -119,62 +123,52 @@ def timed(run, *arguments):
     return 1000 * (time.perf_counter() - started)
 
 
-def overheads(host, endpoints):
+def medians(host, requests):
     connection = HTTPConnection(host)
-    for name, pairs in endpoints.items():
-        times = [(timed(call), timed(fetch, connection, path)) for path, call in pairs]
-        library, served = map(median, zip(*times, strict=True))
-        yield name, figure(library), figure(served), figure(median(b - a for a, b in times))
+    for name, triples in requests.items():
+        times = [
+            (timed(fetch, connection, path), timed(ours), stock and timed(stock))
+            for path, ours, stock in triples
+        ]
+        yield name, *(figure(median(each)) if each[0] else "" for each in zip(*times, strict=True))
+
+
+def measure(collection, playwright, scratch):
+    ix = stored_index(collection)
+    geo = hg.attach(ix, model_dir=scratch)
+    geo.train(progress=False)
+    requests = calls(geo, collection)
+    browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+    with serving(ix.storage.folder, scratch) as (url, startup):
+        (first, size), (second, _) = load(browser, url), load(browser, url)
+        browser.close()
+        host, title = urlsplit(url).netloc, f"{collection.name}, {ix.doc_count():,} documents"
+        header = "Request", "Over HTTP, ms", "Library, ms", "Stock Whoosh, ms"
+        print_table(f"{title}: medians", header, medians(host, requests))
+
+        def client(_):
+            connection = HTTPConnection(host)
+            return [fetch(connection, path) for each in requests.values() for path, *_ in each]
+
+        with ThreadPoolExecutor(CLIENTS) as pool:
+            statuses = [status for run in pool.map(client, range(CLIENTS)) for status in run]
+    errors = len(statuses) - statuses.count(200)
+    rows = [
+        ("Server start", f"{startup:.1f} s"),
+        ("Page usable: first visitor, second", f"{first:.2f} s, {second:.2f} s"),
+        ("Loaded, finer labels included", f"{size / 1000:.0f} kB"),
+        (f"Errors in {len(statuses):,} requests from {CLIENTS} clients", errors),
+    ]
+    print_table(title, ("Measure", "Result"), rows)
 
 
 def main():
     parser = arguments(__doc__)
-    parser.add_argument("name", nargs="?", default="gcide")
+    parser.add_argument("names", nargs="*", default=["med", "gcide"])
     args = parser.parse_args()
-    collection = Collection(args.data_dir, args.name)
-    corpus = collection.folder / "corpus.jsonl.gz"
-    ix = cached_index(
-        f"{args.name}-stored",
-        lambda folder: subprocess.run(
-            [*COMMAND, "index", folder, corpus, "--no-train"], check=True
-        ),
-    )
-    with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
-        geo = hg.attach(ix, model_dir=scratch)
-        geo.train(progress=False)
-        endpoints = calls(geo, collection)
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        with serving(ix.storage.folder, scratch) as (url, startup):
-            (first, size), (second, _) = load(browser, url), load(browser, url)
-            browser.close()
-            host = urlsplit(url).netloc
-            header = "Endpoint", "Library, ms", "Over HTTP, ms", "Added, ms"
-            print_table("Medians", header, overheads(host, endpoints))
-
-            def client(_):
-                connection = HTTPConnection(host)
-                return [fetch(connection, p) for pairs in endpoints.values() for p, _ in pairs]
-
-            with ThreadPoolExecutor(CLIENTS) as pool:
-                statuses = [status for run in pool.map(client, range(CLIENTS)) for status in run]
-
-        path, started = Path(scratch, "map.html"), time.perf_counter()
-        chosen = list(range(ix.doc_count()))[:: max(1, ix.doc_count() // EXPORTED)][:EXPORTED]
-        count = write_map(geo, path, filter=chosen, link="https://example.org/entries/{id}")
-        rows = [
-            ("Server start", f"{startup:.1f} s"),
-            ("Page usable: first visitor, second", f"{first:.2f} s, {second:.2f} s"),
-            ("Loaded, finer labels included", f"{size / 1000:.0f} kB"),
-            (
-                f"Errors in {len(statuses):,} requests from {CLIENTS} clients",
-                len(statuses) - statuses.count(200),
-            ),
-            (
-                f"Export of {count:,} documents",
-                f"{path.stat().st_size / 1e6:.1f} MB, {time.perf_counter() - started:.0f} s",
-            ),
-        ]
-        print_table(f"{args.name}: {ix.doc_count():,} documents", ("Measure", "Result"), rows)
+    for name in args.names:
+        with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
+            measure(Collection(args.data_dir, name), playwright, scratch)
 
 
 if __name__ == "__main__":
