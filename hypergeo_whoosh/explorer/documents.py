@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from itertools import chain, pairwise
-from typing import Any
 
 from whoosh import query
 
-from hypergeo_whoosh import sources
+from hypergeo_whoosh import Hit, sources
 from hypergeo_whoosh.explorer.cards import Stored, opening
 from hypergeo_whoosh.explorer.site import Json, MissingError, Visit, digest
 
@@ -24,7 +23,7 @@ def card(visit: Visit, docnum: int) -> Json:
     return _card(visit, docnum, stored, text, [opening(text, _SNIPPET)] if text else None)
 
 
-def hit_card(visit: Visit, hit: Any) -> Json:
+def hit_card(visit: Visit, hit: Hit) -> Json:
     """Present a hit with its best passage, and link to that place."""
     stored, name = hit.fields(), visit.atlas.text_field
     text = visit.text(stored)
@@ -71,7 +70,7 @@ def _card(visit: Visit, docnum: int, stored: Stored, text: str, snippet: list[st
     cards, node = visit.site.cards, int(visit.atlas.nodes_of([docnum])[0])
     return {
         "id": cards.key(stored) or f"{docnum}~{_fingerprint(visit, docnum)}",
-        "node": node if node >= 0 else None,
+        "node": node,
         "title": cards.title(stored, docnum, text),
         "link": cards.address(stored),
         "snippet": snippet,

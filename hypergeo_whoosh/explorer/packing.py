@@ -16,7 +16,8 @@ _FEWEST_HITS = 100  # Of a word, whatever that costs.
 _EXACT = 12  # Hits whose order survives rounding.
 _LEVELS, _COARSE = 127, 8  # The steps of a score, and how many of them make one for later hits.
 _DIMENSIONS = 64
-_WORD_STEPS, _NODE_STEPS = 7, 127  # On either side of zero. A text's words even out their errors.
+_EMPHASISED = 60  # Words. Those after them count once.
+_WORD_STEPS, _NODE_STEPS = 15, 127  # On either side of zero. A text's words even out their errors.
 
 
 def pack_words(entries: list[Entry], numbers: np.ndarray, atlas: Atlas) -> tuple[Json, bytes]:
@@ -41,7 +42,8 @@ def pack_words(entries: list[Entry], numbers: np.ndarray, atlas: Atlas) -> tuple
         for entry, stem in zip(entries, stems, strict=True)
     ]
     usual = [entry.spellings[0] for entry in entries]
-    lengths, word_vectors, node_vectors = _vectors(usual, atlas)
+    axes = _axes(atlas)
+    lengths, word_vectors, node_vectors = _vectors(usual, axes, atlas)
     words = {
         "stems": stems,
         "kinds": kinds,
@@ -51,7 +53,8 @@ def pack_words(entries: list[Entry], numbers: np.ndarray, atlas: Atlas) -> tuple
         "best": [float(f"{entry.scores.max(initial=0):.2g}") for entry in entries],
         "categories": [atlas.category_of(text) for text in usual],
         "lengths": [float(f"{length:.2g}") for length in lengths],
-        "dimensions": node_vectors.shape[1],
+        "centre": (atlas.centre @ axes).tolist(),
+        "emphasis": atlas.emphasis(_EMPHASISED).round(2).tolist(),
     }
     arrays = planes, np.concatenate(levels), word_vectors, node_vectors
     return words, b"".join(array.astype(np.uint8).tobytes() for array in arrays)
@@ -80,13 +83,19 @@ def _levels(scores: np.ndarray) -> np.ndarray:
     return (np.minimum.accumulate(levels.clip(_EXACT + 1) + ranks) - ranks).clip(1)
 
 
-def _vectors(words: list[str], atlas: Atlas) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return the words' scales, their vectors and the nodes', along the main axes of the nodes."""
+def _axes(atlas: Atlas) -> np.ndarray:
+    """Return all axes of the nodes' space or, if they are many, the main ones."""
     codebook = atlas.document_map.codebook
-    axes = np.linalg.svd(codebook, full_matrices=False).Vh[:_DIMENSIONS].T
+    if codebook.shape[1] <= _DIMENSIONS:
+        return np.eye(codebook.shape[1])
+    return np.linalg.svd(codebook, full_matrices=False).Vh[:_DIMENSIONS].T
+
+
+def _vectors(words: list[str], axes: np.ndarray, atlas: Atlas) -> tuple[np.ndarray, ...]:
+    """Return the words' scales, their vectors and the nodes'."""
     vectors = np.array([atlas.direction(word) @ axes for word in words]).reshape(-1, axes.shape[1])
     scales = np.abs(vectors).max(axis=1, keepdims=True)
-    nodes = codebook @ axes
+    nodes = atlas.document_map.codebook @ axes
     if atlas.document_map.euclidean:  # The page knows only the inner product.
         nodes /= np.linalg.norm(nodes, axis=1, keepdims=True) + 1e-9
     return (

@@ -31,14 +31,13 @@ class Asked:
     typos: bool
 
     def results(self, visit: Visit, limit: int | None) -> Results:
-        text = visit.atlas.without_hidden_words(self.text)
         options = {"limit": limit, "filter": visit.filter, "without": self.without}
         searcher = visit.searcher
         try:
             # A visitor may name only the text fields: `salary:>5000` would read what is not shown.
-            return search_typed(visit.site.geo, searcher, text, fields=searcher.fields, **options)[
-                0
-            ]
+            return search_typed(
+                visit.site.geo, searcher, self.text, fields=searcher.fields, **options
+            )[0]
         except HypergeoError as error:
             raise QueryError(error) from error
 
@@ -97,11 +96,10 @@ def weighted(pairs: Iterable[tuple[str, float]]) -> list[Json]:
 
 def _lights(visit: Visit, results: Results) -> list[Json]:
     """Count all hits on their nodes, and say how good the best of them are."""
-    nodes = visit.atlas.nodes_of(list(results.docs()))
-    counts = np.bincount(nodes[nodes >= 0])
+    counts = np.bincount(visit.atlas.nodes_of(list(results.docs())))
     docs, scores = np.array([*islice(results.items(), _BRIGHT_HITS)]).reshape(-1, 2).T
     shares = (scores.clip(0) / (scores.max(initial=0) or 1)) ** _SHARPNESS
-    light = np.bincount(visit.atlas.nodes_of(docs).clip(0), shares, len(counts)).round(3)
+    light = np.bincount(visit.atlas.nodes_of(docs), shares, len(counts)).round(3)
     lit = counts.nonzero()[0]
     rows = zip(lit.tolist(), counts[lit].tolist(), light[lit].tolist(), strict=True)
     return [{"node": node, "hits": hits, "score": score} for node, hits, score in rows]

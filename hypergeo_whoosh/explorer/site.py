@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from hypergeo_whoosh import Hypergeo, Map
+from hypergeo_whoosh import Hypergeo, Map, Searcher, Word
 from hypergeo_whoosh.errors import HypergeoError
 from hypergeo_whoosh.explorer.cards import Cards, Stored, as_text, stored_names
 from hypergeo_whoosh.explorer.memory import Memory
@@ -49,7 +49,7 @@ class Site:
 class Visit:
     """One searcher under one filter. What it returns may be shared, and must not be changed."""
 
-    def __init__(self, site: Site, searcher: Any, filter: Any) -> None:
+    def __init__(self, site: Site, searcher: Searcher, filter: Any) -> None:
         self.site, self.searcher, self.filter = site, searcher, filter
         self.atlas = searcher.atlas(filter)
 
@@ -115,7 +115,7 @@ class Visit:
     def word_map(self) -> Json:
         return self.memory.recall("word map", lambda: self.word_map_of(self.atlas.words()))
 
-    def word_map_of(self, words: list[Any]) -> Json:
+    def word_map_of(self, words: list[Word]) -> Json:
         """Return the word map with only some words on it."""
         atlas, words = self.atlas, [word for word in words if word.category is not None]
         categories = np.array([word.category for word in words], int)

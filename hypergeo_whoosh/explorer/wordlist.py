@@ -19,7 +19,7 @@ from hypergeo_whoosh.explorer.cards import as_text
 from hypergeo_whoosh.explorer.site import Visit
 
 RELATED_HITS = 20  # A document without the word is kept if it is among this many best.
-_OWN_RANKING = 3  # Uses of a term, from which it is ranked apart from its word's other terms.
+_OWN_RANKING = 3  # Uses of a spelling, from which it may be ranked apart from its word.
 _LONGEST_WORD = 60
 _PROBE = "hotels running nationale"  # Every stemmer shortens one of these.
 # What visitors may add to a word. Each guess is kept only if the analyzer agrees.
@@ -42,6 +42,11 @@ class Entry:
     scores: np.ndarray
     holds: np.ndarray
 
+    def ranks_like(self, other: Entry) -> bool:
+        """Tell whether the best hit is the same, and at most one of the best ten is not."""
+        ours, theirs = self.docs[:10].tolist(), other.docs[:10].tolist()
+        return ours[:1] == theirs[:1] and len({*ours} - {*theirs}) <= 1
+
 
 class WordList:
     def __init__(self, visit: Visit, allowed: Any) -> None:
@@ -58,22 +63,26 @@ class WordList:
     def entries(self, fewest: int) -> Iterator[Entry]:
         """Yield the words that at least `fewest` allowed documents have."""
         uses = self._spellings()
-        words: dict[str, dict[tuple[str, ...], list[str]]] = defaultdict(dict)
+        words: dict[str, list[str]] = defaultdict(list)
         for spelling, _ in uses.most_common():
-            if terms := _terms(self._body, spelling):
-                words[self._visit.atlas.key_of(spelling)].setdefault(terms, []).append(spelling)
-        for key, by_term in words.items():
-            usual, *others = by_term.values()
-            holders = self._holders([spellings[0] for spellings in by_term.values()], fewest)
-            if len(holders) < fewest:
+            words[self._visit.atlas.key_of(spelling)].append(spelling)
+        for key, spellings in words.items():
+            if not key or len(holders := self._holders(spellings, fewest)) < fewest:
                 continue
-            # In an index that is not stemmed, "hotel" and "hotels" rank a little differently.
-            apart = [each for each in others if uses[each[0]] >= _OWN_RANKING]
-            usual += [spelling for each in others if each not in apart for spelling in each]
-            guesses = (guess for guess in self._guesses(usual) if guess not in uses)
-            usual += [guess for guess in guesses if self._visit.atlas.key_of(guess) == key]
-            for spellings in usual, *apart:
-                yield self._ranked(spellings, holders)
+            # The library prefers a word as it was typed: "universe" is not ranked as "university".
+            entries = [self._ranked(spellings[0], holders)]
+            for spelling in (each for each in spellings[1:] if uses[each] >= _OWN_RANKING):
+                entry = self._ranked(spelling, holders)
+                if alike := next(filter(entry.ranks_like, entries), None):
+                    alike.spellings.append(spelling)
+                else:
+                    entries.append(entry)
+            rare = [each for each in spellings[1:] if uses[each] < _OWN_RANKING]
+            guesses = (guess for guess in self._guesses(spellings) if guess not in uses)
+            for spelling in *rare, *(g for g in guesses if self._visit.atlas.key_of(g) == key):
+                nearest = max(entries, key=lambda e: len(shared_start([e.spellings[0], spelling])))
+                nearest.spellings.append(spelling)
+            yield from entries
 
     def _spellings(self) -> Counter[str]:
         """Count the ways in which the documents write their words, or else might."""
@@ -114,23 +123,23 @@ class WordList:
         return dict.fromkeys([*unaccented, *inflected])
 
     def _holders(self, spellings: list[str], fewest: int) -> list[int]:
-        ways = [
-            [(name, term) for term in _terms(field, spelling)]
+        ways = {
+            tuple((name, term) for term in _terms(field, spelling))
             for name, field in self._fields.items()
             for spelling in spellings
-        ]
-        ways, frequency = list(filter(None, ways)), self._searcher.doc_frequency
+        } - {()}
+        frequency = self._searcher.doc_frequency
         if sum(min(frequency(*term) for term in way) for way in ways) < fewest:
             return []
         q = query.Or([query.And([query.Term(*term) for term in way]) for way in ways])
         return list(self._searcher.search(q.normalize(), limit=1, filter=self._allowed).docs())
 
-    def _ranked(self, spellings: list[str], holders: list[int]) -> Entry:
-        results = self._searcher.search_text(spellings[0], None, self._allowed)
+    def _ranked(self, spelling: str, holders: list[int]) -> Entry:
+        results = self._searcher.search_text(spelling, None, self._allowed)
         docs, scores = np.array([*results.items()]).reshape(-1, 2).T
         holds = np.isin(docs, holders)
         kept = holds | (np.arange(len(docs)) < RELATED_HITS)
-        return Entry(spellings, docs[kept].astype(np.int32), scores[kept], holds[kept])
+        return Entry([spelling], docs[kept].astype(np.int32), scores[kept], holds[kept])
 
 
 def shared_start(texts: Iterable[str]) -> str:

@@ -15,12 +15,13 @@ from tests.explorer.browsers import expect, search
 # Asks as a shared address does, which is quicker than typing.
 TOP_TENS = """async (words) => {
     const found = [];
+    document.querySelector("main").hidden = true; // Painting takes most of the time.
     for (const q of words) {
         await new Promise((done) => {
             addEventListener("hashchange", done, {once: true});
             location.hash = new URLSearchParams({q});
         });
-        while (document.querySelector("[aria-busy=true]")) await new Promise(requestAnimationFrame);
+        while (document.querySelector("[aria-busy=true]")) await new Promise((go) => setTimeout(go));
         found.push([...document.querySelectorAll(".title")].slice(0, 10).map((e) => e.textContent));
     }
     return found;

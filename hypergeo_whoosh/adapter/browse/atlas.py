@@ -1,16 +1,14 @@
 """The two maps, as the allowed documents show them."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 
 import numpy as np
 
 from hypergeo_whoosh.adapter import limits
 from hypergeo_whoosh.adapter.browse.labeller import Labeller
 from hypergeo_whoosh.adapter.browse.subjects import subjects_of
-from hypergeo_whoosh.adapter.index.occurrences import occurrences
 from hypergeo_whoosh.adapter.index.snapshot import Snapshot
 from hypergeo_whoosh.adapter.query.similar import text_contents
 from hypergeo_whoosh.adapter.spelling.readable import Speller
@@ -20,10 +18,10 @@ from hypergeo_whoosh.core.model.nodes import CATEGORY
 from hypergeo_whoosh.core.ranking.allowed import Allowed
 from hypergeo_whoosh.core.som.maps import Map
 from hypergeo_whoosh.core.som.regions import nested_regions
+from hypergeo_whoosh.core.text.passages import emphasis
 from hypergeo_whoosh.errors import HypergeoError
 
 _DOCUMENTS = 5000  # Whose words are held at once.
-_ASKED_AT_ONCE = 64  # A filter may be a slow function, and one allowed document is enough.
 
 
 @dataclass(frozen=True)
@@ -73,11 +71,12 @@ class Atlas:
         self._model, self._collection = snapshot.trained, snapshot.collection
         self._spell = Speller(snapshot, allowed)
         self.document_map, self.word_map = self._model.document_map, self._model.word_map
+        self.centre = self._model.projector.centre
         self.text_field = self._model.longest().name
 
     @cached_property
     def docnums(self) -> Ints:
-        docs = (self._collection.nodes >= 0).nonzero()[0]
+        docs = np.arange(self._snapshot.size)
         return docs[self._allowed(docs)]
 
     @cached_property
@@ -156,45 +155,28 @@ class Atlas:
         return np.bincount(categories[used], minlength=len(self.word_map.lattice))
 
     def category_of(self, word: str) -> int | None:
-        for thesaurus in self._snapshot.thesauri.values():
-            for term in thesaurus.analyze(word[: limits.QUERY_CHARACTERS]):
-                number = thesaurus.vocabulary.find(term, thesaurus.stemmed)
-                if 0 <= number < thesaurus.vocabulary.mapped and self._is_used(number):
-                    return int(self._model.categories[number])
-        return None
+        text = word[: limits.QUERY_CHARACTERS]
+        thesauri = self._snapshot.thesauri.values()
+        words = np.array([each.word(term) for each in thesauri for term in each.analyze(text)], int)
+        words = words[(words >= 0) & (words < self._model.vocabulary.mapped)]
+        words = words[self._collection.shown(words, self._allowed)]
+        return int(self._model.categories[words[0]]) if len(words) else None
 
     def key_of(self, word: str) -> str:
         """Return the string that a word shares with its inflections, whether or not it is used."""
         return " ".join(sorted(self._snapshot.thesauri[self.text_field].keys([word])))
 
     def direction(self, word: str) -> Floats:
-        """Return which way and how far a word draws a text, in the space of the codebook."""
-        numbers, weights = self._contents(word)
-        projector = self._model.projector
-        pull = weights @ projector.projection[numbers]
-        shared = unit(projector.centre)  # What all documents have tells none from another.
-        return pull - (pull @ shared) * shared
+        """Return which way and how far a word draws a text, in the space of the codebook.
 
-    def without_hidden_words(self, text: str) -> str:
-        """Drop the words that the model has learnt only from documents that are not allowed.
-
-        Expanding or placing such a word would tell that it exists, and what it goes with.
+        A text's vector is the unit sum of its words' directions, less `centre`.
         """
-        thesaurus = self._snapshot.thesauri[self.text_field]
+        numbers, weights = self._contents(word)
+        return weights @ self._model.projector.projection[numbers]
 
-        @cache
-        def shown(token: str) -> str:
-            words = (
-                thesaurus.vocabulary.find(t, thesaurus.stemmed) for t in thesaurus.analyze(token)
-            )
-            mapped = (word for word in words if 0 <= word < thesaurus.vocabulary.mapped)
-            return token if all(map(self._spelling, mapped)) else ""
-
-        return (
-            text
-            if self._allowed is self._snapshot.live
-            else re.sub(r"\w+", lambda m: shown(m[0]), text)
-        )
+    def emphasis(self, count: int) -> Floats:
+        """Return what a use of a word counts for in each of a text's first places."""
+        return emphasis(np.arange(count), self._model.cutting)
 
     def locate(self, text: str) -> int | None:
         """Return the node that a text would lie on, or None if it has no word on the map."""
@@ -207,25 +189,10 @@ class Atlas:
         return best(self.document_map.response(vector), count).tolist() if vector.any() else []
 
     def _contents(self, text: str) -> tuple[Ints, Floats]:
-        """Return a text's mapped words and their weights.
-
-        Placing a word that no allowed document has would tell that it exists, and with what.
-        """
+        """Return a text's mapped words and their weights."""
         words, weights = text_contents(self._snapshot, text, self._allowed)
-        kept = words < self._model.vocabulary.mapped
-        if not self._allowed.everything:
-            kept[kept] = list(map(self._is_used, words[kept].tolist()))
-        return words[kept], weights[kept]
-
-    def _is_used(self, word: int) -> bool:
-        leaves = range(len(self._snapshot.leaves))
-        return any(
-            self._allowed(docs[span]).any()
-            for term in self._model.vocabulary.forms(word)
-            for name in self._snapshot.thesauri
-            for docs in occurrences(self._snapshot, (name, term.encode()), leaves)
-            for span in chunks(len(docs), _ASKED_AT_ONCE)
-        )
+        mapped = words < self._model.vocabulary.mapped
+        return words[mapped], weights[mapped]
 
     def _holders(self, category: int) -> Ints:
         """Return the documents that contain a word of a node of the word map."""

@@ -92,7 +92,7 @@ async function readerView(id, asked) {
     ],
     panel: [
       section("Similar documents", similarList(similar)),
-      node !== null && section("On the map", nodeChips(documentMap, [node])),
+      section("On the map", nodeChips(documentMap, [node])),
     ],
   };
 }

@@ -55,12 +55,11 @@ function nodeChips(sheet, nodes) {
 
 /** The title opens the reader if the page has the text, and otherwise the document's own link. */
 function documentItem({ id, node, title, link, snippet, heading, fields }, asked) {
-  const placed = node !== null;
   const href = snippet ? hrefTo({ view: null, read: id, ...asked }) : link;
-  const place = placed && hrefTo({ view: null, ...toNode(documentMap, node) });
+  const place = hrefTo({ view: null, ...toNode(documentMap, node) });
   return el(
     "li",
-    placed && mapView.sheet === documentMap ? pointing([node]) : {},
+    mapView.sheet === documentMap ? pointing([node]) : {},
     el(href ? "a" : "span", { class: "title", href, dir: "auto" }, title),
     heading && heading !== title && el("small", { dir: "auto" }, ` › ${heading}`),
     snippet && el("p", { dir: "auto" }, marked(snippet)),
@@ -70,8 +69,8 @@ function documentItem({ id, node, title, link, snippet, heading, fields }, asked
     el(
       "div",
       {},
-      placed && swatch(documentMap.hueOf(node)),
-      placed && el("a", { href: place }, nodeName(documentMap, node)),
+      swatch(documentMap.hueOf(node)),
+      el("a", { href: place }, nodeName(documentMap, node)),
       snippet && link && el("a", { class: "original", href: link }, "Original ↗"),
       el("a", { class: "like", href: hrefTo({ view: null, like: id }) }, "More like this"),
     ),

@@ -71,19 +71,22 @@ class WordList {
     });
   }
 
-  /** The node whose vector is most like the sum of a text's words, or null. */
+  /** The node that a text lands on, or null. This follows `Atlas.direction`. */
   locate(text, nodes) {
-    const { dimensions } = this;
-    const vector = (row) => this.vectors.subarray(row * dimensions, (row + 1) * dimensions);
-    const total = new Float64Array(dimensions);
-    for (const [word, uses] of Map.groupBy(this.read(text), ({ word }) => word)) {
-      const weight = Math.log1p(uses.length) * this.lengths[word];
+    const { length } = this.centre;
+    const vector = (row) => this.vectors.subarray(row * length, (row + 1) * length);
+    const uses = [...this.read(text)].map(({ word }, i) => [word, this.emphasis[i] ?? 1]);
+    const total = new Float64Array(length);
+    for (const [word, own] of Map.groupBy(uses, ([word]) => word)) {
+      const weight = Math.log1p(sum(own.map(([, count]) => count))) * this.lengths[word];
       if (weight) vector(word).forEach((value, i) => (total[i] += weight * value));
     }
+    const norm = Math.hypot(...total);
+    const centred = total.map((value, i) => value / norm - this.centre[i]);
     const responses = range(nodes).map((node) =>
-      vector(this.numbers.length + node).reduce((dot, value, i) => dot + value * total[i], 0),
+      vector(this.numbers.length + node).reduce((dot, value, i) => dot + value * centred[i], 0),
     );
-    return total.some(Boolean) ? responses.indexOf(largest(responses)) : null;
+    return norm ? responses.indexOf(largest(responses)) : null;
   }
 }
 
