@@ -70,7 +70,9 @@ def test_key_terms_are_those_of_an_index_without_the_hidden_documents(s, hiding)
 
 
 def test_a_hidden_word_has_no_relatives_to_name_or_mark(hiding):
-    geo = trained(SCHEMA, OPEN + [{"body": "quorvex hostel lobby", "team": "shut"}] * 30)
+    texts, _ = topical(400)
+    renamed = [{"body": text.replace("hostel", "quorvex"), "team": "shut"} for text in texts]
+    geo = trained(SCHEMA, [{"body": text, "team": "open"} for text in texts] + renamed)
     with geo.searcher() as s:
         relatives = " ".join(dict(s.related("quorvex")))
         assert s.search(parse(geo, "quorvex")).marks("body", relatives)

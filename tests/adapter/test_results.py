@@ -347,9 +347,12 @@ def test_related_words_are_highlighted(s, plain, geo, terms):
 def test_highlights_can_come_from_stored_character_positions(s, plain, q):
     ours, theirs = (searcher.search(q, terms=True) for searcher in (s, plain))
     ours.fragmenter = theirs.fragmenter = highlight.PinpointFragmenter()
-    shown = [hit.highlights("body", top=9) for hit in ours]
-    assert all(shown)
-    assert shown == [hit.highlights("body", top=9) for hit in theirs]
+    ours.formatter = theirs.formatter = highlight.UppercaseFormatter()
+    for hit, expected in zip(ours, theirs, strict=True):
+        # Whoosh orders fragments that tie by their addresses in memory.
+        shown = sorted(hit.highlights("body", top=9).split("..."))
+        assert all(map(marked, shown))
+        assert shown == sorted(expected.highlights("body", top=9).split("..."))
 
 
 def test_free_text_and_similar_documents_are_highlighted(s):

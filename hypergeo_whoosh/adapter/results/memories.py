@@ -5,6 +5,7 @@ from enum import Enum, auto
 from typing import Any
 
 from whoosh import analysis
+from whoosh.analysis.analyzers import CompositeAnalyzer
 
 from hypergeo_whoosh.analysis import HypergeoAnalyzer
 
@@ -12,6 +13,8 @@ type Tokens = tuple[tuple[int, int, str], ...]  # The start, end and term of eac
 
 LONGEST_CHUNK = 200
 _REMEMBERED = 100_000
+# Whoosh's usual tokenizer, and that of its forks, for which a star is a letter.
+_STOCK_CUTS = (r"\w+(\.?\w+)*", False), (r"[\w\*]+(\.?[\w\*]+)*", False)
 _ENGLISH_STEMMERS = "whoosh.lang.porter", "whoosh.lang.porter2"
 _WITHIN_A_CHUNK = {
     *(analysis.LowercaseFilter, analysis.StopFilter, analysis.StemFilter, analysis.CharsetFilter),
@@ -73,7 +76,7 @@ def _kept[Value](memory: dict[str, Value], key: str, value: Value) -> Value:
 
 
 def _stages(analyzer: Any) -> list[Any]:
-    return analyzer.items if type(analyzer) is analysis.CompositeAnalyzer else [analyzer]
+    return analyzer.items if type(analyzer) is CompositeAnalyzer else [analyzer]
 
 
 def _habit(analyzer: Any) -> Habit:
@@ -83,7 +86,7 @@ def _habit(analyzer: Any) -> Habit:
     if type(tokenizer) is not analysis.RegexTokenizer or {*map(type, filters)} - _WITHIN_A_CHUNK:
         return Habit.UNKNOWN
     cut = tokenizer.expression.pattern, tokenizer.gaps
-    if cut == (analysis.default_pattern.pattern, False):
+    if cut in _STOCK_CUTS:
         return Habit.STOCK_WORDS if all(map(_keeps_beginnings, filters)) else Habit.CHUNKS
     return Habit.CHUNKS if cut == (r"\s+", True) else Habit.UNKNOWN
 

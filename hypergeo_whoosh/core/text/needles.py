@@ -48,7 +48,7 @@ def word_needle(term: str) -> bytes:
     if term.isascii() and term.isalnum():
         return b" " + beginning(term).encode()
     pieces = words_only(beginning(term)).split()
-    return b" " + pieces[0] if pieces and max(term) <= "\xff" else b""
+    return b" " + pieces[0] if pieces and max(term) <= "\xff" and "*" not in term else b""
 
 
 def bytes_search(needles: Iterable[bytes]) -> Search[bytes]:
