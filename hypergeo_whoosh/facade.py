@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from time import perf_counter
-from typing import Any
+from typing import Any, Literal
 
 from whoosh import index
 
 from hypergeo_whoosh.adapter import upkeep
 from hypergeo_whoosh.adapter.index.attachment import Attachment
+from hypergeo_whoosh.adapter.index.encoder import Encoder, EncoderSource
 from hypergeo_whoosh.adapter.index.fields import analysis_of, check_fields, prose_fields
 from hypergeo_whoosh.adapter.query.plugin import ExpansionPlugin
 from hypergeo_whoosh.adapter.query.tree import Options, as_tuple
@@ -30,11 +31,15 @@ def attach(
     *,
     indexname: str | None = None,
     strict: bool = False,
+    encoder: EncoderSource | Literal[False] | None = None,
 ) -> Hypergeo:
     """Attach to a Whoosh index, or to the one in a directory. Nothing is written.
 
     `fields` defaults to the prose fields, and `model_dir` to the index's directory. Without a
     usable model, searches are stock and warn once; `strict` makes them raise instead.
+
+    `encoder` is a pretrained model's name or folder, or an object with `encode(texts)`. It teaches
+    the maps in `train` and `update`, and reads queries. With False, `train` drops what one taught.
     """
     if isinstance(ix, str | os.PathLike):
         try:
@@ -48,7 +53,20 @@ def attach(
     names = None if fields is None else tuple(dict.fromkeys(as_tuple(fields)))
     if names:
         check_fields(names, ix.schema)
-    return Hypergeo(Attachment(ix, names, None if model_dir is None else Path(model_dir), strict))
+    folder = None if model_dir is None else Path(model_dir)
+    loaded = encoder if encoder is None or encoder is False else Encoder(encoder)
+    return Hypergeo(Attachment(ix, names, folder, strict, loaded))
+
+
+def _reporter(progress: bool | None) -> Callable[[str], None]:
+    started = perf_counter()
+    shown = bool(sys.stderr and sys.stderr.isatty()) if progress is None else progress
+
+    def report(stage: str) -> None:
+        if shown:
+            print(f"{perf_counter() - started:6.1f} s  {stage}", file=sys.stderr, flush=True)
+
+    return report
 
 
 class Hypergeo:
@@ -83,19 +101,16 @@ class Hypergeo:
         """
         if not isinstance(seed, int) or seed < 0:
             raise HypergeoError(f"The seed must be a whole number from 0 up, not {seed!r}.")
-        started = perf_counter()
-        shown = bool(sys.stderr and sys.stderr.isatty()) if progress is None else progress
-
-        def report(stage: str) -> None:
-            if shown:
-                print(f"{perf_counter() - started:6.1f} s  {stage}", file=sys.stderr, flush=True)
-
+        chosen = settings_for(preset, settings)
         self._renew_directory()
-        return upkeep.train(self._attachment, settings_for(preset, settings), seed, filter, report)
+        return upkeep.train(self._attachment, chosen, seed, filter, _reporter(progress))
 
-    def update(self) -> int:
-        """Place new and merged documents on the maps as they are, and return how many."""
-        return upkeep.update(self._attachment)
+    def update(self, *, progress: bool | None = None) -> int:
+        """Place new and merged documents on the maps as they are, and return how many.
+
+        With the encoder, it also encodes the documents that wait for it, and shows progress.
+        """
+        return upkeep.update(self._attachment, _reporter(progress))
 
     def status(self) -> upkeep.Status:
         """Check the model's files, and tell whether to update or to train again."""

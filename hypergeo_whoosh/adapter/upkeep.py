@@ -21,6 +21,7 @@ from hypergeo_whoosh.adapter.index.fields import (
 from hypergeo_whoosh.adapter.internals.fingerprints import fingerprint
 from hypergeo_whoosh.adapter.internals.reader import MapReader, open_reader
 from hypergeo_whoosh.adapter.searcher import Searcher
+from hypergeo_whoosh.adapter.teaching.tutor import Tutor
 from hypergeo_whoosh.core.learning import training
 from hypergeo_whoosh.core.model.placing import place
 from hypergeo_whoosh.core.presets import Settings
@@ -56,7 +57,8 @@ class Report:
 class Status:
     """`drift` is the share of word use that has moved since training, from 0 to 1.
 
-    `preset`, `seed`, `settings` and `filtered` tell how the model was trained.
+    `preset`, `seed`, `settings` and `filtered` tell how the model was trained, and `encoder`
+    which one taught it. `unencoded` counts the documents that wait for that encoder.
     """
 
     trained: bool
@@ -70,6 +72,8 @@ class Status:
     seed: int = 0
     settings: dict[str, Any] = field(default_factory=dict)
     filtered: bool = False
+    encoder: str | None = None
+    unencoded: int = 0
 
     def __str__(self) -> str:
         if not self.trained:
@@ -77,6 +81,11 @@ class Status:
         return (
             f"{self.documents:,} documents, {self.unplaced:,} not yet placed; trained on "
             f"{', '.join(self.fields)} (preset {self.preset}); drift {self.drift:.0%}. "
+            + (
+                f"Encoder {self.encoder}, {self.unencoded:,} not yet encoded. "
+                if self.encoder
+                else ""
+            )
             + self.advice
         )
 
@@ -118,18 +127,23 @@ def train(
         if subject_field := settings.training.papers.category_field:
             subjects = subject_matrix(snapshot, subject_field, learnable.nonzero()[0])
         proper = name_terms(searcher.reader(), names, learnable.nonzero()[0])
+        tutor = _tutor(attachment, schema, report)
+        teacher = tutor.teacher(snapshot.leaves, parts, names, stop) if tutor else None
         model, readings = training.train(
-            parts, stemmed, stop, proper, settings, seed, report, subjects
+            parts, stemmed, stop, proper, settings, seed, report, subjects, teacher
         )
-        del parts
+        del parts, teacher
         # A filter that excludes nothing today may exclude tomorrow's documents.
         model = replace(model, filtered=filter is not None)
         report("placing the documents")
-        caches = ((leaf.segment.key, place(model, readings.pop(0))) for leaf in snapshot.leaves)
+        known = tutor.known if tutor else ()
+        caches = (
+            (leaf.segment.key, place(model, readings.pop(0), known)) for leaf in snapshot.leaves
+        )
         attachment.store.publish(model, caches)
     if _segments(attachment) - {leaf.segment.key for leaf in snapshot.leaves}:
         with suppress(ModelError):  # The model is in place, and `status` tells of the rest.
-            update(attachment)  # Others have committed meanwhile.
+            update(attachment, report)  # Others have committed meanwhile.
 
     notes: tuple[str, ...] = ()
     if not len(model.relatives.rows.ids):
@@ -144,16 +158,36 @@ def train(
     return Report(documents, seconds, names, model.vocabulary.mapped, words, docs, notes)
 
 
-def update(attachment: Attachment) -> int:
+def _tutor(attachment: Attachment, schema: Any, report: Callable[[str], None]) -> Tutor | None:
+    """What an encoder has taught is kept, unless another one is attached, or none is wanted."""
+    encoder, store = attachment.encoder, attachment.store
+    with suppress(ModelError):
+        model = store.model(model_id := attachment.model_id())
+        if (learnt := model.meanings) and (
+            encoder.taught(learnt) if encoder else not attachment.untaught
+        ):
+            return Tutor(encoder, learnt, store.encodings(model_id, model).values(), schema, report)
+    return encoder and Tutor(encoder, None, (), schema, report)
+
+
+def update(attachment: Attachment, report: Callable[[str], None]) -> int:
     while True:
         with Searcher(attachment, attachment.without_caches) as searcher:
             snapshot = searcher.snapshot
             model_id, model = str(snapshot.shared.model_id), snapshot.trained
             attachment.tell_of_growth(snapshot)
             leaves = {leaf.segment.key: leaf for leaf in snapshot.leaves}
-            makers = {key: partial(leaf.place, model) for key, leaf in leaves.items()}
+            stored = attachment.store.encodings(model_id, model)
+            tutor = Tutor(
+                attachment.encoder, model.meanings, stored.values(), snapshot.schema, report
+            )
+            # Encoding is slow, so it is done before the lock is taken.
+            waiting = [key for key, leaf in leaves.items() if tutor.has_work(leaf, stored.get(key))]
+            for key in waiting:
+                tutor.encode(leaves[key], leaves[key].tallies(model), model.fields)
+            makers = {key: partial(leaf.place, model, tutor.known) for key, leaf in leaves.items()}
             placed = attachment.store.complete(
-                model_id, model, makers, partial(_segments, attachment)
+                model_id, model, makers, partial(_segments, attachment), waiting
             )
             if placed is not None:
                 return sum(leaves[key].reader.doc_count() for key in placed)
@@ -177,9 +211,13 @@ def status(attachment: Attachment) -> Status:
         snapshot, documents = searcher.snapshot, searcher.doc_count()
         model = snapshot.trained
         profile, unplaced = np.zeros_like(model.profile), 0
+        unencoded = 0
         for leaf in snapshot.leaves:
             unplaced += 0 if leaf.segment.stored else leaf.reader.doc_count()
-            for part in leaf.cache(model, snapshot.shared.placing).fields:
+            cache = leaf.cache(model, snapshot.shared.placing, snapshot.shared.encodings)
+            if model.meanings:
+                unencoded += int((leaf.live() & ~cache.encodings.encoded).sum())
+            for part in cache.fields:
                 profile += model.projector.profile(part.contents, leaf.live())
     drift = model.drift(profile) if documents else 0.0
     names = tuple(field.name for field in model.fields)
@@ -187,12 +225,18 @@ def status(attachment: Attachment) -> Status:
     stale = True
     if attachment.fields and set(attachment.fields) != set(names):
         advice = "The model was trained on other fields. Train again."
+    elif attachment.encoder and not attachment.encoder.taught(model.meanings):
+        advice = (
+            f"The model was not trained with the encoder {attachment.encoder.name}. Train again."
+        )
     elif drift >= _STALE_DRIFT:
         advice = "The words in use have changed since training. Train again."
     elif documents >= _STALE_GROWTH * model.documents:
         advice = f"The index has grown from {model.documents:,} documents. Train again."
     else:
         stale, advice = False, "Run update to place them." if unplaced else "It is up to date."
+        if unencoded:
+            advice = "Run update with the encoder to encode them."
     try:
         attachment.store.steering()
     except ModelError as error:
@@ -209,4 +253,6 @@ def status(attachment: Attachment) -> Status:
         model.seed,
         dict(model.changes),
         model.filtered,
+        model.meanings.encoder if model.meanings else None,
+        unencoded,
     )

@@ -120,6 +120,11 @@ class Ranking:
     feedback_nodes: int = 8
     min_topic_cosine: float = 0.3  # What a document that shares no word with the query needs.
 
+    # With a pretrained encoder: the query's cosine with a document adds this of the best score.
+    meaning_weight: float = 1.0
+    summed_share: float = 0.4  # What the sum of its words' vectors adds to the encoder's own.
+    second_view: float = 0.5
+
     # Similar documents.
     routed_nodes: int = 9
     routed_documents: int = 200  # Scanning this many costs less than choosing among them.

@@ -17,11 +17,13 @@ from typing import Any, NoReturn
 from weakref import WeakValueDictionary
 
 from hypergeo_whoosh.core.model.cache import Cache, recipe
+from hypergeo_whoosh.core.model.meanings import Encodings
 from hypergeo_whoosh.core.model.model import Model
 from hypergeo_whoosh.core.ranking.steering import Steering
 from hypergeo_whoosh.errors import ModelError
 from hypergeo_whoosh.store import records
 from hypergeo_whoosh.store.layout import read_tree, write_tree
+from hypergeo_whoosh.store.pages import PAGE
 from hypergeo_whoosh.store.writing import locked, replace
 
 _ID = "[0-9a-f]{16}"
@@ -75,6 +77,16 @@ class Store:
         build = partial(records.read_cache, model)
         return self._open(_cache_name(model_id, segment), build, _UPDATE, afresh, at_once)
 
+    def encodings(self, model_id: str, model: Model) -> dict[str, Encodings]:
+        """Return the encodings in a model's caches by segment, with those of merged segments."""
+        found, ours = {}, re.compile(rf"{re.escape(self._prefix)}{model_id}-({_ID})\.cache")
+        for path in sorted(self.folder.iterdir()) if model.meanings else ():
+            with suppress(ModelError):
+                named = ours.fullmatch(path.name)
+                if named and (cache := self.cache(model_id, model, named[1], True, PAGE)):
+                    found[named[1]] = cache.encodings
+        return found
+
     def switches(self) -> list[str]:
         """Return the files that say which model and which steering are in use."""
         return [str(self._pointer), str(self._steering)]
@@ -103,11 +115,13 @@ class Store:
         model: Model,
         segments: Mapping[str, Callable[[], Cache]],
         keep: Callable[[], Collection[str]],
+        again: Collection[str] = (),
     ) -> list[str] | None:
         """Make the caches that some segments lack, and drop those of segments not in `keep()`.
 
         Return the segments that were placed, or None if that model has been replaced. A cache is
-        read only if its file has changed since it was written or last checked.
+        read only if its file has changed since it was written or last checked. Those in
+        `again` are made even if they are there.
         """
         with locked(self._path("lock"), self._index_folder):
             if self.current() != model_id:
@@ -116,10 +130,11 @@ class Store:
             receipt, placed = _read(self._path("checked")) or b"", []
             names = [_cache_name(model_id, segment) for segment in segments]
             for name, (segment, place) in zip(names, segments.items(), strict=True):
-                if self._receipt(model, name) in receipt:
-                    continue
                 with suppress(ModelError):
-                    if self.cache(model_id, model, segment, afresh=True):
+                    if segment not in again and (
+                        self._receipt(model, name) in receipt
+                        or self.cache(model_id, model, segment, afresh=True)
+                    ):
                         continue
                 self._save_cache(model_id, model, segment, place())
                 placed.append(segment)

@@ -68,7 +68,9 @@ def read(tree: dict[str, Any]) -> Model:
             "preset": settings["preset"],
             "changes": {name: settings[name] for name in usual if settings[name] != usual[name]},
             "cutting": settings,
-            "projector": tree["encoder"] | {"vocabulary": vocabulary | {"burstiness": burstiness}},
+            "projector": tree["encoder"]
+            | {"vocabulary": vocabulary | {"burstiness": burstiness}, "taught": 0},
+            "meanings": None,
             "relatives": {"rows": tree["relatives"], "grades": grades},
         }
     )

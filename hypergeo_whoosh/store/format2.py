@@ -3,6 +3,7 @@
 from typing import Any
 
 from hypergeo_whoosh.core.arrays import Rows
+from hypergeo_whoosh.core.model.meanings import Meanings, WordTable
 from hypergeo_whoosh.core.model.model import Model, TextField
 from hypergeo_whoosh.core.model.projector import Projector
 from hypergeo_whoosh.core.model.relatives import Relatives
@@ -17,10 +18,12 @@ from hypergeo_whoosh.core.text.vocabulary import Vocabulary
 # What a file holds of each class, in the order of the class's own fields.
 _NAMES: dict[type, str] = {
     Model: "preset changes seed cutting fields projector word_vectors word_map categories "
-    "relatives document_map documents profile filtered",
+    "relatives document_map documents profile filtered meanings",
     Cutting: "long_document passage_length lead_weight lead_length",
     TextField: "name stemmed passage_size passage_count",
-    Projector: "vocabulary projection centre landmarks pull linear",
+    Projector: "vocabulary projection centre landmarks pull linear taught",
+    Meanings: "encoder probe words synonyms mean axes offsets slopes",
+    WordTable: "written vectors centre mapped general general_rows",
     Vocabulary: "keys terms words firsts mapped idf burstiness salience",
     Lexicon: "text starts hashes numbers",
     Map: "lattice codebook euclidean",
@@ -41,6 +44,11 @@ _PARTS: dict[str, type] = {
     "lattice": Lattice,
     "relatives": Relatives,
     "rows": Rows,
+    "meanings": Meanings,
+    "words": WordTable,
+    "written": Lexicon,
+    "general": Lexicon,
+    "synonyms": Relatives,
 }
 
 

@@ -8,11 +8,12 @@ import warnings
 import weakref
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from whoosh.index import FileIndex
 from whoosh.reading import IndexReader, SegmentReader
 
+from hypergeo_whoosh.adapter.index.encoder import Encoder
 from hypergeo_whoosh.adapter.index.fields import is_stemmed
 from hypergeo_whoosh.adapter.index.pool import Pool
 from hypergeo_whoosh.adapter.index.segments import Leaf, Segment, leaves_of
@@ -36,8 +37,10 @@ class Attachment:
         fields: tuple[str, ...] | None = None,
         model_dir: Path | None = None,
         strict: bool = False,
+        encoder: Encoder | Literal[False] | None = None,
     ) -> None:
         self.ix, self.fields, self.strict = ix, fields, strict
+        self.encoder, self.untaught = encoder or None, encoder is False
         folder = _folder(ix)
         self.store = Store((model_dir or folder).absolute(), folder, ix.indexname)
         self.pool = Pool(ix, self.store)
@@ -56,7 +59,7 @@ class Attachment:
         return self  # Whoosh copies queries freely, and they refer to this.
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Attachment, (self.ix, self.fields, self.store.folder, self.strict)
+        return Attachment, (self.ix, self.fields, self.store.folder, self.strict, self.encoder)
 
     def snapshot(self, reader: IndexReader) -> Snapshot:
         """Open the current model for a reader. Without a usable one, searches are stock."""
@@ -147,7 +150,12 @@ class Attachment:
         model, shared = self.store.model(model_id, afresh=thorough), self._shared
         _check_schema(model, reader.schema)
         if shared.model is not model:
-            shared = Shared(model_id, model)
+            if self.encoder and not thorough:
+                self.encoder.check(model.meanings)
+            store = self.store
+            shared = Shared(
+                model_id, model, self.encoder, lambda: store.encodings(model_id, model).values()
+            )
             if not thorough:
                 self._shared, self._untrained = shared, Shared()
         return shared

@@ -1,6 +1,6 @@
 """A segment never changes, so what we work out from one serves every searcher that opens it."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from threading import Lock
@@ -13,6 +13,7 @@ from hypergeo_whoosh.adapter.index.fields import is_stemmed, sole_term
 from hypergeo_whoosh.adapter.internals.postings import read_field, read_lengths
 from hypergeo_whoosh.core.arrays import Bools, Ints
 from hypergeo_whoosh.core.model.cache import Cache
+from hypergeo_whoosh.core.model.meanings import Encodings
 from hypergeo_whoosh.core.model.model import Model
 from hypergeo_whoosh.core.settings import Cutting
 from hypergeo_whoosh.core.text.corpus import Tally
@@ -73,19 +74,22 @@ class Leaf:
             read_field(self.reader, fieldname, positions=True), passages, learnable, spell
         )
 
-    def place(self, model: Model) -> Cache:
+    def tallies(self, model: Model) -> list[Tally]:
         nothing = np.zeros(self.size, bool)
-        tallies = (
-            (self.tally(field.name, model.cutting, nothing), field) for field in model.fields
-        )
-        return place(model, [Reading.of(tally, model.projector, field) for tally, field in tallies])
+        return [self.tally(field.name, model.cutting, nothing) for field in model.fields]
 
-    def cache(self, model: Model, placing: Lock) -> Cache:
+    def place(self, model: Model, known: Iterable[Encodings]) -> Cache:
+        pairs = zip(self.tallies(model), model.fields, strict=True)
+        return place(
+            model, [Reading.of(tally, model.projector, field) for tally, field in pairs], known
+        )
+
+    def cache(self, model: Model, placing: Lock, known: Callable[[], Iterable[Encodings]]) -> Cache:
         """Return the segment's cache. If it has none, one thread places it and the others wait."""
         if cache := self.segment.cache:
             return cache
         with placing:
-            cache = self.segment.cache = self.segment.cache or self.place(model)
+            cache = self.segment.cache = self.segment.cache or self.place(model, known())
         return cache
 
     def _texts(self, fieldname: str) -> Iterator[str]:

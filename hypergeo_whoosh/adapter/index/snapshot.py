@@ -1,6 +1,6 @@
 """One commit together with the model that was current when it was opened. It never changes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from threading import Lock
 from typing import Any
@@ -8,8 +8,10 @@ from typing import Any
 from whoosh.reading import IndexReader
 
 from hypergeo_whoosh.adapter.index.commits import Commit
+from hypergeo_whoosh.adapter.index.encoder import Encoder
 from hypergeo_whoosh.adapter.index.fields import Analysis, analysis_of, prose_fields
 from hypergeo_whoosh.adapter.index.segments import Leaf, Segment
+from hypergeo_whoosh.core.model.meanings import Encodings
 from hypergeo_whoosh.core.model.model import Model
 from hypergeo_whoosh.core.model.nodes import Nodes
 from hypergeo_whoosh.core.ranking.collection import Collection, is_outgrown
@@ -22,8 +24,16 @@ from hypergeo_whoosh.errors import ModelError
 class Shared:
     """A loaded model, and what its snapshots have worked out for each other."""
 
-    def __init__(self, model_id: str | None = None, model: Model | None = None) -> None:
+    def __init__(
+        self,
+        model_id: str | None = None,
+        model: Model | None = None,
+        encoder: Encoder | None = None,
+        encodings: Callable[[], Iterable[Encodings]] = tuple,
+    ) -> None:
+        """`encodings` reads those of the model's caches, from which merged segments get theirs."""
         self.model_id, self.model = model_id, model
+        self.encoder, self.encodings = encoder, encodings
         self.placing = Lock()
         self.segments: list[Segment] = []  # Keeps those of the latest commit alive.
         self._latest: dict[str, tuple[Any, Any]] = {}
@@ -93,7 +103,9 @@ class Snapshot(Commit):
     def collection(self) -> Collection:
         """Segments with no cache on disk are placed now, once for all searchers of the process."""
         model = self.trained
-        caches = [leaf.cache(model, self.shared.placing) for leaf in self.leaves]
+        caches = [
+            leaf.cache(model, self.shared.placing, self.shared.encodings) for leaf in self.leaves
+        ]
         key = [*map(id, caches)], self.outgrown
         return self.shared.latest("collection", key, lambda: Collection(model, caches, key[1]))
 

@@ -9,6 +9,7 @@ from whoosh import query
 from hypergeo_whoosh.adapter import limits
 from hypergeo_whoosh.adapter.index.snapshot import Snapshot
 from hypergeo_whoosh.adapter.internals.queries import as_term_ranges
+from hypergeo_whoosh.adapter.query.meaning import by_meaning
 from hypergeo_whoosh.adapter.query.pins import (
     PhraseTerm,
     phrase_terms,
@@ -98,7 +99,7 @@ class Evaluator:
         """Evaluate what was typed, and then reorder the hits as a whole."""
         snapshot, allowed = self.snapshot, self.allowed
         if not q.free:
-            hits = self.hits(q.child, within, precise)
+            hits = by_meaning(snapshot, q, self.hits(q.child, within, precise), allowed)
             return (
                 titles_first(snapshot, hits, allowed, q.typed, self._fields, False)
                 if q.typed
@@ -109,6 +110,7 @@ class Evaluator:
         clause.words, count = scoring.as_free_text(clause.words)
         hits = self._any(clause, within)
         if clause.words:
+            hits = by_meaning(snapshot, q, hits, allowed)
             hits = with_feedback(snapshot.collection, hits, allowed, count)
         elif clause.others:
             return hits

@@ -12,6 +12,7 @@ import numpy as np
 from hypergeo_whoosh.core.arrays import Bools, Floats, Ints, Matrix, offsets
 from hypergeo_whoosh.core.learning.links import FEW, Links, places
 from hypergeo_whoosh.core.learning.roots import root_links
+from hypergeo_whoosh.core.learning.teaching import Lesson
 from hypergeo_whoosh.core.learning.usage import Usage
 from hypergeo_whoosh.core.model.relatives import Grade, Relatives
 from hypergeo_whoosh.core.settings import Training
@@ -30,7 +31,12 @@ _CERTAIN = 0.9  # unless they are this close. So a count stays near that of the 
 
 
 def find_relatives(
-    vectors: Matrix, nodes: Ints, usage: Usage, idf: Floats, settings: Training
+    vectors: Matrix,
+    nodes: Ints,
+    usage: Usage,
+    idf: Floats,
+    settings: Training,
+    lesson: Lesson | None,
 ) -> Relatives:
     """Return each word's weighted and graded neighbours.
 
@@ -40,7 +46,13 @@ def find_relatives(
     words, others, cosines = map(np.concatenate, found)
     related = _have_evidence(words, others, cosines, usage)
     by_topic = Links(words, others, cosines, np.where(related, Grade.RELATIVE, Grade.ASSOCIATE))
-    return _best(root_links(vectors, usage, settings), by_topic, idf[: len(vectors)], settings)
+    surer = root_links(vectors, usage, settings)
+    if lesson:
+        surer = surer.join(lesson.links(vectors))
+        for links in surer, by_topic:
+            shown = (links.grades < Grade.ASSOCIATE).nonzero()[0]
+            links.grades[shown[lesson.opposed(links.where(shown))]] = Grade.ASSOCIATE
+    return _best(surer, by_topic, idf[: len(vectors)], settings)
 
 
 def _neighbours(vectors: Matrix, nodes: Ints, settings: Training) -> Iterator[tuple[Ints, ...]]:

@@ -6,12 +6,14 @@ from dataclasses import replace
 import numpy as np
 import scipy
 
-from hypergeo_whoosh.core.arrays import Matrix, Rows, Sparse, unit
+from hypergeo_whoosh.core.arrays import Ints, Matrix, Rows, Sparse
 from hypergeo_whoosh.core.learning.papers import clustering, online, stages
 from hypergeo_whoosh.core.learning.relatives import find_relatives
+from hypergeo_whoosh.core.learning.teaching import Lesson, Teacher
 from hypergeo_whoosh.core.learning.usage import Usage
 from hypergeo_whoosh.core.learning.word_vectors import latent_vectors
-from hypergeo_whoosh.core.model.model import Model, TextField
+from hypergeo_whoosh.core.model.meanings import Meanings
+from hypergeo_whoosh.core.model.model import Model, TextField, views_of
 from hypergeo_whoosh.core.model.placing import Reading, joined_contents
 from hypergeo_whoosh.core.model.projector import Projector
 from hypergeo_whoosh.core.model.relatives import Relatives
@@ -34,6 +36,7 @@ def train(
     seed: int,
     report: Callable[[str], None],
     subjects: Sparse | None = None,
+    teacher: Teacher | None = None,
 ) -> tuple[Model, list[list[Reading]]]:
     """Learn a model, and return with it each part's readings, ready to be placed.
 
@@ -49,31 +52,38 @@ def train(
     stems = list(stemmed.values())
     if not settings.keep_numbers:
         stop_terms = {*stop_terms, *stages.numbers(parts)}
+    if teacher:  # An encoder knows a word that only one document has.
+        settings = replace(settings, min_frequency=1)
     vocabulary, contexts = learn_vocabulary(parts, stems, stop_terms, settings)
     if settings.word_vectors == "latent":
         word_vectors = latent_vectors(contexts, vocabulary.salience, settings, rng)
     else:
         word_vectors = stages.word_vectors(parts, stems, vocabulary, contexts, settings, rng)
+    usage = Usage.of(parts, contexts, vocabulary, names, settings.sample)
+    lesson, ours = Lesson(teacher, vocabulary, usage) if teacher else None, word_vectors
+    if lesson:
+        word_vectors = lesson.blend(ours)
 
     report("learning the word category map")
     nodes = settings.word_map_side**2 or vocabulary.mapped / settings.words_per_node
     word_map = _train_map(word_vectors, nodes, settings.word_trainer, settings, rng, report)
     best_nodes = word_map.winners(word_vectors, settings.relative_nodes)
     categories = best_nodes[:, 0].astype(np.int32)
-    if max(documents, contexts.shape[0]) < settings.min_documents:
+    if max(documents, contexts.shape[0]) < settings.min_documents and not lesson:
         none = scipy.sparse.csr_array((vocabulary.mapped, vocabulary.mapped))
         relatives = Relatives.by_weight(Rows.of(none, np.float32), 1)
     elif settings.expansion == "category":
         relatives = stages.category_relatives(categories)
     else:
-        usage = Usage.of(parts, contexts, vocabulary, names, settings.sample)
-        relatives = find_relatives(word_vectors, best_nodes, usage, vocabulary.idf, settings)
+        relatives = find_relatives(
+            word_vectors, best_nodes, usage, vocabulary.idf, settings, lesson
+        )
 
     report("learning the document map")
     if settings.document_vectors == "latent":
         # Not scaled back to unit length: a word that lies off the main axes should say little.
         axes = min(settings.document_dimensions, max(8, round(contexts.shape[0] ** 0.5)))
-        projection = np.ascontiguousarray(word_vectors[:, -axes:])
+        projection = np.ascontiguousarray(ours[:, -axes:])
         projector = Projector(vocabulary, projection, np.zeros(projection.shape[1], np.float32))
     else:
         projector = stages.projector(
@@ -87,8 +97,18 @@ def train(
         ]
         for part in parts
     ]
-    vectors = _sample_vectors(parts, readings, projector, settings.sample / documents, rng)
-    projector, document_map = _map_documents(vectors, documents, projector, settings, rng, report)
+    sample = [
+        docs[rng.random(len(docs)) < settings.sample / documents]
+        for docs in (part.learnable.nonzero()[0] for part in parts)
+    ]
+    meanings = topics = None
+    if lesson:
+        meanings, topics = _teach(lesson, fields, readings, sample, projector)
+        projector = lesson.widen(projector, meanings)
+    contents = _contents(readings, sample, range(len(fields)), projector)
+    projector, document_map = _map_documents(
+        contents, topics, documents, projector, settings, rng, report
+    )
 
     profiles = [
         projector.profile(reading.contents, part.live)
@@ -109,6 +129,7 @@ def train(
         document_map,
         sum(int(part.live.sum()) for part in parts),
         np.sum(profiles, axis=0),
+        meanings=meanings,
     )
     return model, readings
 
@@ -124,38 +145,59 @@ def _describe(parts: Sequence[Part], index: int, name: str, stemmed: bool) -> Te
     return TextField(name, stemmed, terms / max(1, passages), max(1, passages) / max(1, documents))
 
 
-def _sample_vectors(
-    parts: Sequence[Part],
+def _contents(
     readings: Sequence[Sequence[Reading]],
+    sample: Sequence[Ints],
+    fields: Sequence[int],
     projector: Projector,
-    share: float,
-    rng: np.random.Generator,
-) -> Matrix:
-    """Return the vectors of about `share` of the documents to learn from."""
-    samples = []
-    for part, of_part in zip(parts, readings, strict=True):
-        docs = part.learnable.nonzero()[0]
-        samples.append(
-            joined_contents(of_part, docs[rng.random(len(docs)) < share], projector.width)
-        )
-    vectors = projector.vectors(scipy.sparse.vstack(samples, "csr"))
-    filled = vectors.any(axis=1)
-    return vectors[filled] if filled.any() else projector.projection
+) -> Sparse:
+    """Return the weighted words in some fields of each part's documents in the `sample`."""
+    blocks = [
+        joined_contents([of_part[field] for field in fields], docs, projector.width)
+        for of_part, docs in zip(readings, sample, strict=True)
+    ]
+    return scipy.sparse.vstack(blocks, "csr")
+
+
+def _teach(
+    lesson: Lesson,
+    fields: Sequence[TextField],
+    readings: Sequence[Sequence[Reading]],
+    sample: Sequence[Ints],
+    projector: Projector,
+) -> tuple[Meanings, Matrix]:
+    """Have the documents encoded, and return the encoder's topics for those in the `sample`."""
+    pairs = list(zip(lesson.teacher.encode_parts(fields), sample, strict=True))
+    vectors = np.concatenate([each.vectors[docs] for each, docs in pairs], dtype=np.float32)
+    encoded = np.concatenate([each.encoded[docs] for each, docs in pairs])
+    contents = [_contents(readings, sample, view, projector) for view in views_of(fields)]
+    meanings = lesson.meanings(
+        [view[encoded] for view in contents], vectors[encoded], len(projector.centre)
+    )
+    vectors[~encoded, 0] = meanings.guess(contents[0][~encoded])
+    return meanings, meanings.topics(vectors[:, 0])
 
 
 def _map_documents(
-    vectors: Matrix,
+    contents: Sparse,
+    topics: Matrix | None,
     documents: int,
     projector: Projector,
     settings: Training,
     rng: np.random.Generator,
     report: Callable[[str], None],
 ) -> tuple[Projector, Map]:
-    """Finish the projector from its raw vectors, and train the document map on its final ones."""
+    """Finish the projector from a sample's contents, and train the document map on its vectors."""
+    mapped = len(projector.projection)
+    if not contents[:, :mapped].nnz:  # Each word must pass for a document.
+        contents, topics = scipy.sparse.eye_array(mapped, format="csr", dtype=np.float32), None
+    sums = contents[:, :mapped] @ projector.projection
+    filled = sums.any(axis=1) | (not sums.any())
     if settings.document_vectors == "latent":
         # Shrunk, so that a collection of identical documents keeps a direction.
-        projector = replace(projector, centre=vectors.sum(axis=0) / np.float32(len(vectors) + 1))
-    vectors = unit(vectors - projector.centre)
+        centre = projector.even(sums).sum(axis=0) / np.float32(filled.sum() + 1)
+        projector = replace(projector, centre=centre)
+    vectors = projector.vectors(contents, topics)[filled]
     nodes = settings.document_map_side**2 or max(3 * documents**0.5, min(documents / 3, _FINE))
     trainer, sharp = (
         settings.document_trainer,

@@ -14,6 +14,7 @@ from zlib import crc32
 import numpy as np
 
 from hypergeo_whoosh.core.arrays import Ints, Rows
+from hypergeo_whoosh.core.model.meanings import Encodings
 from hypergeo_whoosh.core.model.model import Model
 from hypergeo_whoosh.core.model.pairs import Pairs
 from hypergeo_whoosh.core.model.relatives import Grade
@@ -24,7 +25,7 @@ from hypergeo_whoosh.core.text.lexicon import Lexicon
 from hypergeo_whoosh.core.text.spellings import Spellings
 
 GRADES = len(Grade)
-_LAYOUT = 1  # Raise it with any change to these classes, or to how `placing` fills them.
+_LAYOUT = 2  # Raise it with any change to these classes, or to how `placing` fills them.
 _MASK = (1 << 64) - 1
 
 
@@ -117,6 +118,7 @@ class Cache:
     members: Ints  # The documents in node order,
     member_starts: Ints  # and where each node's begin.
     categories: Ints  # Each document's weightiest word category, or -1.
+    encodings: Encodings  # Empty, unless an encoder taught the model.
 
     @cached_property
     def slot_docs(self) -> Ints:

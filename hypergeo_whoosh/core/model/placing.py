@@ -1,8 +1,8 @@
 """Lay one segment's documents on a model's frozen maps, which gives its cache."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import compress, pairwise
+from itertools import compress, pairwise, product
 
 import numpy as np
 import scipy
@@ -20,11 +20,12 @@ from hypergeo_whoosh.core.arrays import (
 )
 from hypergeo_whoosh.core.model.cache import Cache, FieldCache, Titles, term_hashes
 from hypergeo_whoosh.core.model.impacts import BM25, Evidence, coverage, impacts, soften
-from hypergeo_whoosh.core.model.model import Model, TextField
+from hypergeo_whoosh.core.model.meanings import Encodings
+from hypergeo_whoosh.core.model.model import Model, TextField, views_of
 from hypergeo_whoosh.core.model.pairs import Pairs
 from hypergeo_whoosh.core.model.projector import Projector
 from hypergeo_whoosh.core.model.relatives import Grade
-from hypergeo_whoosh.core.model.sketches import Sketches, sketch
+from hypergeo_whoosh.core.model.sketches import ONE, Sketches, sketch
 from hypergeo_whoosh.core.text.corpus import Tally
 from hypergeo_whoosh.core.text.lexicon import Lexicon
 
@@ -58,28 +59,36 @@ def joined_contents(readings: Sequence[Reading], docs: Ints, width: int) -> Spar
     return total
 
 
-def place(model: Model, readings: Sequence[Reading]) -> Cache:
+def place(model: Model, readings: Sequence[Reading], known: Iterable[Encodings]) -> Cache:
+    """`known` has the documents that the model's encoder has seen, in any segment."""
+    encodings = _encodings(model, readings, known)
     counts = np.max([reading.tally.passages.counts for reading in readings], axis=0)
     docs = np.arange(len(counts), dtype=np.int32)
-    blocks = [_locate(model, readings, docs[span]) for span in chunks(len(docs), _DOCUMENTS)]
+    blocks = [
+        _locate(model, readings, encodings, docs[span]) for span in chunks(len(docs), _DOCUMENTS)
+    ]
     sketches, node_blocks, category_blocks = zip(*blocks, strict=True)
     nodes, extra = np.concatenate(node_blocks), counts * (counts > 1)
     return Cache(
         tuple(_field(model, field, reading, extra) for field, reading in enumerate(readings)),
         docs.repeat(extra),
         Sketches.stack(sketches),
-        _digests(readings[model.fields.index(model.longest())].tally),
+        (digests([readings[model.fields.index(model.longest())].tally]) >> 32).astype(np.uint32),
         nodes,
         nodes.argsort(kind="stable").astype(np.int32),
         offsets(np.bincount(nodes, minlength=len(model.document_map.lattice))),
         np.concatenate(category_blocks),
+        encodings,
     )
 
 
-def _locate(model: Model, readings: Sequence[Reading], docs: Ints) -> tuple[Sketches, Ints, Ints]:
+def _locate(
+    model: Model, readings: Sequence[Reading], encodings: Encodings, docs: Ints
+) -> tuple[Sketches, Ints, Ints]:
     contents = joined_contents(readings, docs, model.projector.width)
     mapped, entries = contents[:, : model.vocabulary.mapped], contents.tocoo()
-    vectors = model.projector.vectors(mapped)
+    topics = model.meanings.topics(encodings.vectors[docs, 0]) if model.meanings else None
+    vectors = model.projector.vectors(mapped, topics)
     histograms = mapped @ selection(model.categories, len(model.word_map.lattice))
     return (
         sketch(vectors, entries.row, entries.col, entries.data),
@@ -99,13 +108,30 @@ def _heaviest(matrix: Sparse) -> Ints:
     return columns
 
 
-def _digests(tally: Tally) -> Ints:
+def digests(tallies: Sequence[Tally]) -> Ints:
     """Hash each document's terms with their frequencies, which also depend on their order."""
-    entries = tally.matrix.tocoo()
-    parts = term_hashes(tally.terms)[entries.row] * (entries.data.view(np.uint32) | np.uint64(1))
-    digests = np.zeros(len(tally.passages.counts), np.uint64)
-    np.add.at(digests, tally.passages.docs[entries.col], parts)
-    return (digests >> 32).astype(np.uint32)
+    total = np.zeros(len(tallies[0].passages.counts), np.uint64)
+    for tally in tallies:
+        total *= np.uint64(31)  # The same text in another field is another document.
+        entries = tally.matrix.tocoo()
+        weights = entries.data.view(np.uint32) | np.uint64(1)
+        np.add.at(
+            total, tally.passages.docs[entries.col], term_hashes(tally.terms)[entries.row] * weights
+        )
+    return total
+
+
+def _encodings(model: Model, readings: Sequence[Reading], known: Iterable[Encodings]) -> Encodings:
+    """Recall the documents' encodings, and guess those that are not known."""
+    if not (meanings := model.meanings):
+        return Encodings.none()
+    views, tallies = views_of(model.fields), [reading.tally for reading in readings]
+    found = Encodings.recall(digests(tallies), len(views), len(meanings.probe), known)
+    new = (~found.encoded).nonzero()[0]
+    for span, (view, fields) in product(chunks(len(new), _DOCUMENTS), enumerate(views)):
+        contents = joined_contents([readings[f] for f in fields], new[span], model.projector.width)
+        found.vectors[new[span], view] = meanings.guess(contents, view).clip(-ONE, ONE).round()
+    return found
 
 
 def _field(model: Model, index: int, reading: Reading, extra: Ints) -> FieldCache:

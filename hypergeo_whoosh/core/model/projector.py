@@ -23,6 +23,7 @@ class Projector:
     landmarks: Matrix = field(default_factory=lambda: np.zeros((0, 0), np.float32))
     pull: float = 0.0
     linear: bool = False  # The papers count every occurrence; we damp repeats.
+    taught: int = 0  # How many of the last axes come from a pretrained encoder.
 
     @property
     def width(self) -> int:
@@ -54,17 +55,30 @@ class Projector:
         matrix.eliminate_zeros()
         return Rows.of(matrix, np.float16)
 
-    def vectors(self, contents: Sparse) -> Matrix:
-        """Return each row's unit vector, or zeros if it has no mapped word."""
-        return self._centred(contents[:, : len(self.projection)] @ self.projection)
+    def vectors(self, contents: Sparse, topics: Matrix | None = None) -> Matrix:
+        """Return each row's unit vector, or zeros if it has no mapped word.
+
+        `topics` is what an encoder makes of each, where that is known.
+        """
+        return self._centred(contents[:, : len(self.projection)] @ self.projection, topics)
 
     def vector(self, numbers: Ints, weights: Floats) -> Floats:
         mapped = numbers < len(self.projection)
         return self._centred(weights[mapped] @ self.projection.take(numbers[mapped], axis=0))
 
-    def _centred(self, sums: Matrix) -> Matrix:
+    def even(self, vectors: Matrix) -> Matrix:
+        """Give our axes length one, and so too those that an encoder taught."""
+        if not self.taught:
+            return unit(vectors)
+        return np.concatenate([*map(unit, np.split(vectors, [-self.taught], axis=-1))], axis=-1)
+
+    def _centred(self, sums: Matrix, topics: Matrix | None = None) -> Matrix:
         # All documents share one direction; without it, what remains is the topic.
-        return self.pulled(unit(unit(sums) - self.centre)) * sums.any(axis=-1, keepdims=True)
+        vectors = self.even(self.even(sums) - self.centre)
+        if topics is not None:
+            vectors[:, -self.taught :] = topics
+        vectors = unit(vectors) if self.taught else vectors
+        return self.pulled(vectors) * sums.any(axis=-1, keepdims=True)
 
     def pulled(self, vectors: Matrix) -> Matrix:
         if not self.pull:

@@ -66,8 +66,8 @@ def sketch(vectors: Matrix, owners: Ints, words: Ints, weights: Floats) -> Sketc
     masses = np.zeros(slots.shape, np.float32)
     slots[cells] = packed & 0xFFFF
     masses[cells] = (~(packed >> 16).astype(np.uint16)).view(np.float16)
-    return Sketches(_rounded(vectors), slots, _rounded(unit(masses)))
+    return Sketches(rounded(vectors), slots, rounded(unit(masses)))
 
 
-def _rounded(values: Matrix) -> Matrix:
+def rounded(values: Matrix) -> Matrix:
     return np.rint(values * ONE).astype(np.int8)

@@ -94,6 +94,13 @@ class Collection:
         """Return the documents' vectors, of length `ONE`."""
         return self._rows("vectors", docs).astype(np.float32)
 
+    def encodings(self, docs: Ints) -> Matrix:
+        """Return the encoder's (documents, views, dim) vectors, of length `ONE`."""
+        table = np.empty((len(docs), *self.caches[0].encodings.vectors.shape[1:]), np.float32)
+        for cache, rows, local in self._split(docs):
+            table[rows] = cache.encodings.vectors.take(local, 0)
+        return table
+
     def cosines(self, docs: Ints, vector: Floats) -> Floats:
         return self.vectors(docs).dot(vector / np.float32(ONE))
 

@@ -88,8 +88,8 @@ class Dictionary:
         self, term: str, allowed: Allowed, without: tuple[str, ...] = ()
     ) -> list[Relative]:
         """Return the relatives that a search for a term uses."""
-        learnt = not self.collection.outgrown and self.entry(term, allowed).word >= 0
-        return self.thesaurus.relatives(term, without, learnt)
+        absent = self.entry(term, allowed).word < 0
+        return self.thesaurus.relatives(term, without, not self.collection.outgrown, absent)
 
     def idf(self, frequency: int) -> float:
         """Whoosh's idf for something that this many documents have."""
@@ -103,7 +103,7 @@ class Dictionary:
         found: list[tuple[str, float | None]] = [(term, None)]
         if word >= 0:
             found += [(form, None) for form in self.forms(word) if form != term]
-        if self.collection.outgrown or self.thesaurus.is_steered(term, without):
+        if word < 0 or self.collection.outgrown or self.thesaurus.is_steered(term, without):
             for each in self.relatives(term, allowed, without):
                 forms = self.forms(each.word) if each.word >= 0 else each.forms
                 found += [(form, each.weight) for form in forms]
@@ -169,8 +169,8 @@ class Dictionary:
         if len({key for _, _, keys in spelt for key in keys.tolist()}) < 2:
             spelt = []
 
-        if outgrown or thesaurus.is_steered(term, without):
-            relatives = thesaurus.relatives(term, without, word >= 0 and not outgrown)
+        if outgrown or (word < 0 and self.model.meanings) or thesaurus.is_steered(term, without):
+            relatives = thesaurus.relatives(term, without, not outgrown, word < 0)
             own = {row.segment: row for row in rows}
             steered = (self._steered(own.get(i), relatives, i) for i in range(len(self.caches)))
             rows = [row for row in steered if row]

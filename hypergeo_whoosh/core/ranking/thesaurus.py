@@ -77,13 +77,16 @@ class Thesaurus:
         return list(dict.fromkeys([term, *(self.vocabulary.forms(word) if word >= 0 else ())]))
 
     def relatives(
-        self, term: str, without: Iterable[str] = (), learnt: bool = True
+        self, term: str, without: Iterable[str] = (), learnt: bool = True, absent: bool = False
     ) -> list[Relative]:
-        """Return a term's relatives, the strongest first: those pinned and, if asked, `learnt`."""
+        """Return a term's relatives, the strongest first: those pinned and, if asked, `learnt`.
+
+        For a word that is `absent` from the documents, those are what an encoder taught, if any.
+        """
         key, found = self.key(term), {}
         if learnt and key not in self._silenced:
             blocked = self._blocked.get(key, ())
-            for other, word, weight, grade in self._learnt(term):
+            for other, word, weight, grade in self._learnt(term, absent):
                 if other not in blocked:
                     found[other] = Relative(word, self.vocabulary.forms(word), weight, grade)
         for pinned, weight in sorted(self.pins(term), key=lambda pin: pin[1]):
@@ -105,11 +108,8 @@ class Thesaurus:
         word = self.word(term)
         return self.vocabulary.keys[word] if word >= 0 else key_of(term, self.stemmed)
 
-    def _learnt(self, term: str) -> list[tuple[str, int, float, Grade]]:
-        word = self.word(term)
-        if not 0 <= word < self.vocabulary.mapped:
-            return []
-        return [
-            (self.vocabulary.keys[w], w, weight, grade)
-            for w, weight, grade in self.model.relatives.shown(word)
-        ]
+    def _learnt(self, term: str, absent: bool = False) -> list[tuple[str, int, float, Grade]]:
+        shown = self.model.stand_ins(self.key(term)) if absent else []
+        if not absent and 0 <= (word := self.word(term)) < self.vocabulary.mapped:
+            shown = self.model.relatives.shown(word)
+        return [(self.vocabulary.keys[w], w, weight, grade) for w, weight, grade in shown]
