@@ -51,15 +51,15 @@ def write_map(
         allowed = None if len(docs) == visit.searcher.doc_count() else docs
 
         wordlist = WordList(visit, allowed)
-        entries = sorted(wordlist.entries(fewest), key=lambda entry: entry.spellings[0])
-        words, arrays = pack_words(entries, numbers, atlas)
-        spellings = {text for entry in entries for text in entry.spellings}
+        families = sorted(wordlist.families(fewest), key=lambda entries: entries[0].spellings[0])
+        words, arrays = pack_words(families, numbers, atlas)
+        spellings = {text for entries in families for each in entries for text in each.spellings}
         mapped = [w for w in atlas.words() if w.documents >= fewest and w.text.lower() in spellings]
         contents = _documents(visit, docs.tolist(), text) | {
             "similar": [_similar(visit, doc, allowed, numbers) for doc in docs.tolist()],
             "shadings": {name: visit.shading(name) for name in visit.site.shade_by},
             "wordMap": visit.word_map_of(mapped),
-            "words": words | {"stopWords": wordlist.stop_words(), "fewest": fewest},
+            "words": words | {"stopWords": wordlist.stop_words(spellings), "fewest": fewest},
         }
         packed = {
             "map": visit.document_map(),

@@ -20,12 +20,15 @@ _EMPHASISED = 60  # Words. Those after them count once.
 _WORD_STEPS, _NODE_STEPS = 15, 127  # On either side of zero. A text's words even out their errors.
 
 
-def pack_words(entries: list[Entry], numbers: np.ndarray, atlas: Atlas) -> tuple[Json, bytes]:
+def pack_words(
+    families: list[list[Entry]], numbers: np.ndarray, atlas: Atlas
+) -> tuple[Json, bytes]:
     """Return the words, and the bytes that go with them. `numbers` renumbers the documents.
 
     The bytes are three planes of the gaps between each word's documents, then twice each hit's
     score plus one if it holds the word, and then the vectors of the words and of the nodes.
     """
+    entries = [entry for family in families for entry in family]
     most = _most_hits(np.array([len(entry.docs) for entry in entries]), len(atlas.docnums))
     gaps, levels = [np.zeros(0, int)], [np.zeros(0, int)]
     for entry in entries:
@@ -47,6 +50,7 @@ def pack_words(entries: list[Entry], numbers: np.ndarray, atlas: Atlas) -> tuple
     words = {
         "stems": stems,
         "kinds": kinds,
+        "leads": [int(not place) for family in families for place in range(len(family))],
         "endings": list(endings),
         "sizes": [len(each) for each in gaps[1:]],
         "cut": [number for number, entry in enumerate(entries) if len(entry.docs) > most],

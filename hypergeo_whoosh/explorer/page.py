@@ -17,7 +17,12 @@ _SCRIPTS = (
 
 def render_page(data: dict[str, Any], *, live: bool) -> bytes:
     """Return the page. A `live` one asks the JSON API beside it; another holds all it shows."""
-    names = (*_SCRIPTS, *(["live"] if live else ["wordlist", "offline"]), "app", "controls")
+    names = (
+        *_SCRIPTS,
+        *(["live"] if live else ["wordlist", "ranking", "offline"]),
+        "app",
+        "controls",
+    )
     script = "\n".join(_read(f"{name}.js") for name in names)
     style = _read("style.css")
     # Should a document's text ever become markup, it can still run nothing and reach nobody.

@@ -54,14 +54,17 @@ class WordList:
         self._fields = {name: self._searcher.schema[name] for name in self._searcher.fields}
         self._body = self._searcher.schema[visit.atlas.text_field]
 
-    def stop_words(self) -> list[str]:
-        """Return common words that the index leaves out, so that the page does not miss them."""
-        known = set().union(*stoplists.values())
-        fields = self._fields.values()
-        return sorted(word for word in known if not any(_terms(field, word) for field in fields))
+    def stop_words(self, spellings: set[str]) -> list[str]:
+        """Return the common words that the index or the model leaves out, which say nothing."""
+        return [
+            word
+            for word in sorted(set().union(*stoplists.values()))
+            if not _terms(self._body, word)
+            or (word in spellings and self._visit.atlas.category_of(word) is None)
+        ]
 
-    def entries(self, fewest: int) -> Iterator[Entry]:
-        """Yield the words that at least `fewest` allowed documents have."""
+    def families(self, fewest: int) -> Iterator[list[Entry]]:
+        """Yield the entries of each word that at least `fewest` allowed documents have."""
         uses = self._spellings()
         words: dict[str, list[str]] = defaultdict(list)
         for spelling, _ in uses.most_common():
@@ -82,7 +85,7 @@ class WordList:
             for spelling in *rare, *(g for g in guesses if self._visit.atlas.key_of(g) == key):
                 nearest = max(entries, key=lambda e: len(shared_start([e.spellings[0], spelling])))
                 nearest.spellings.append(spelling)
-            yield from entries
+            yield entries
 
     def _spellings(self) -> Counter[str]:
         """Count the ways in which the documents write their words, or else might."""

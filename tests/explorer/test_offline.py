@@ -21,7 +21,8 @@ TOP_TENS = """async (words) => {
             addEventListener("hashchange", done, {once: true});
             location.hash = new URLSearchParams({q});
         });
-        while (document.querySelector("[aria-busy=true]")) await new Promise((go) => setTimeout(go));
+        while (document.querySelector("[aria-busy=true]"))
+            await new Promise((go) => setTimeout(go));
         found.push([...document.querySelectorAll(".title")].slice(0, 10).map((e) => e.textContent));
     }
     return found;
@@ -94,10 +95,11 @@ def test_the_file_says_when_it_lacks_a_word_and_offers_no_look_alike(small):
     for word in "germaniac", "walrus":
         expect(search(small, word).locator(".notice")).to_contain_text(f"lacks the word “{word}”")
         assert not small.locator(".documents li").count()
-    expect(search(small, "quokkas").locator(".notice")).to_contain_text("found in titles")
+    expect(search(small, "quokkas").locator(".notice").last).to_contain_text("found in titles")
     expect(small.locator(".title")).to_have_text(["Quokkas"])
     for typed in "the KOLSCH", "labs", "北京", "(germanium),":
         expect(search(small, typed).locator(".title").first).to_contain_text("Asia")
+        assert small.locator(".title").count() < 25
         assert not small.locator(".notice").count()
     expect(search(small, '"germanium lab"').locator(".notice")).to_contain_text("no phrases")
 

@@ -19,10 +19,12 @@ async function openSource(data) {
 
   /** Cut a text into what comes before, at and after the place where most `found` words meet. */
   function excerpt(text, found = new Set()) {
-    const marks = found.size ? [...words.read(text)].filter(({ word }) => found.has(word)) : [];
+    const marks = found.size
+      ? [...words.read(text)].filter(({ word }) => found.has(words.families[word]))
+      : [];
     const worth = marks.map(({ start }, i) => {
       const near = marks.slice(i, i + 20).filter(({ end }) => end - start < SNIPPET - LEAD_IN);
-      return new Set(near.map(({ word }) => word)).size;
+      return new Set(near.map(({ word }) => words.families[word])).size;
     });
     const first = marks[worth.indexOf(largest(worth))]?.start ?? 0;
     const space = (from, to) => Math.min(to, text.indexOf(" ", from) + 1 || to);
@@ -123,7 +125,9 @@ async function openSource(data) {
     },
 
     category(node, offset) {
-      const own = words.numbers.filter((word) => words.categories[word] === node);
+      const own = words.numbers.filter(
+        (word) => words.leads[word] && words.categories[word] === node,
+      );
       own.sort((a, b) => words.sizes[b] - words.sizes[a]);
       const scores = new Map();
       for (const { id, score, holds } of own.flatMap((word) => words.hits(word)))

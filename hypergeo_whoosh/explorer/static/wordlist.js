@@ -8,6 +8,9 @@ class WordList {
     Object.assign(this, words, { bytes, stopWords: new Set(words.stopWords) });
     this.numbers = range(words.stems.length);
     this.byStem = Map.groupBy(this.numbers, (word) => words.stems[word]);
+    // The entries of one word, such as "hotel" and "hotels", follow each other.
+    let first;
+    this.families = this.numbers.map((word) => (first = words.leads[word] ? word : first));
     this.entries = 0;
     this.starts = words.sizes.map((size) => (this.entries += size) - size);
     this.vectors = new Int8Array(bytes.buffer, 4 * this.entries);
@@ -55,7 +58,7 @@ class WordList {
   /** The words that open with some letters, the commonest first. */
   completions(start) {
     return this.numbers
-      .filter((word) => fold(this.textOf(word)).startsWith(fold(start)))
+      .filter((word) => this.leads[word] && fold(this.textOf(word)).startsWith(fold(start)))
       .sort((a, b) => this.sizes[b] - this.sizes[a]);
   }
 
@@ -75,7 +78,10 @@ class WordList {
   locate(text, nodes) {
     const { length } = this.centre;
     const vector = (row) => this.vectors.subarray(row * length, (row + 1) * length);
-    const uses = [...this.read(text)].map(({ word }, i) => [word, this.emphasis[i] ?? 1]);
+    const uses = [...this.read(text)].map(({ word }, i) => [
+      this.families[word],
+      this.emphasis[i] ?? 1,
+    ]);
     const total = new Float64Array(length);
     for (const [word, own] of Map.groupBy(uses, ([word]) => word)) {
       const weight = Math.log1p(sum(own.map(([, count]) => count))) * this.lengths[word];
@@ -88,60 +94,4 @@ class WordList {
     );
     return norm ? responses.indexOf(largest(responses)) : null;
   }
-}
-
-/** Search the file. `inTitles(text)` gives the documents with a word that the list lacks. */
-function searchFile(words, inTitles, { q, prefix }) {
-  // As in the command, quotes and operators ask for every word, and a question is only words.
-  const syntax = /\b(?:AND|OR|NOT|ANDNOT)\s+\S|"[^"]+"/.test(q) && !/\?\s*$/.test(q);
-  const notes = new Set();
-  const answer = { notes, found: new Set(), completions: [] };
-  const tokens = [
-    ...words.read(
-      syntax ? q.replace(/\b(?:AND|OR|NOT|ANDNOT)\b/g, (o) => " ".repeat(o.length)) : q,
-    ),
-  ];
-
-  const last = tokens.at(-1);
-  if (prefix && last?.end === q.length) {
-    const likely = words.completions(last.text).slice(0, 5);
-    answer.completions = likely.map((word) => q.slice(0, last.start) + words.textOf(word));
-    if (last.word === undefined && likely.length) {
-      [last.word, answer.corrected] = [likely[0], answer.completions[0]];
-    }
-  }
-
-  function hitsOf({ text, word }) {
-    if (words.cut.includes(word))
-      notes.add(`The file holds only the best ${words.sizes[word]} hits of “${text}”.`);
-    if (word !== undefined) return words.hits(word);
-    const ids = inTitles(text);
-    const rare = words.fewest > 1 ? `, as fewer than ${words.fewest} documents have it` : "";
-    notes.add(
-      `This file lacks the word “${text}”${rare}.${ids.length ? " It was found in titles." : ""}`,
-    );
-    return ids.map((id) => ({ id, score: largest([1, ...words.best]), holds: true }));
-  }
-
-  // Words joined by OR make one clause. A document has to meet every clause, or none if negated.
-  const clauses = [];
-  const scores = new Map();
-  tokens.forEach((token, i) => {
-    const before = syntax ? q.slice(tokens[i - 1]?.end ?? 0, token.start) : "";
-    const quoted = q.slice(0, token.start).split('"').length % 2 === 0;
-    const continued = quoted && !before.includes('"') && syntax;
-    const negated = /NOT\b/.test(before) || (continued && clauses.at(-1).negated);
-    if (continued || (syntax && /[(:*]/.test(q)))
-      notes.add("The file knows no phrases, brackets, fields or wildcards: only the words count.");
-    if (!i || !/\bOR\b/.test(before)) clauses.push({ negated, ids: new Set() });
-    if (!negated) answer.found.add(token.word);
-    for (const { id, score, holds } of hitsOf(token)) {
-      if (holds) clauses.at(-1).ids.add(id);
-      if (!negated) scores.set(id, (scores.get(id) ?? 0) + score);
-    }
-  });
-  for (const id of syntax ? [...scores.keys()] : [])
-    if (clauses.some(({ negated, ids }) => ids.has(id) === negated)) scores.delete(id);
-  answer.found.delete(undefined);
-  return { ...answer, scores, notes: [...notes] };
 }
