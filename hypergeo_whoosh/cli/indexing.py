@@ -87,8 +87,8 @@ def _index(args: argparse.Namespace) -> None:
 
 
 def _attach(args: argparse.Namespace) -> Hypergeo:
-    given: dict[str, Any] = {"encoder": args.encoder} if args.encoder else {}
-    return attach(args.index_dir, args.fields, args.model_dir, indexname=args.index_name, **given)
+    options = {"indexname": args.index_name, "encoder": args.encoder}
+    return attach(args.index_dir, args.fields, args.model_dir, **options)
 
 
 def _is_settled(args: argparse.Namespace, report: IndexReport) -> bool:
