@@ -22,7 +22,7 @@ def relatives_by_word(geo: Hypergeo, min_weight: float) -> dict[str, Relatives]:
     with geo.searcher() as searcher:
         if not searcher.trained:
             raise ModelError(geo.status().advice)
-        entries = sorted(searcher.synonyms())
+        entries = sorted(searcher.synonyms(spellings=True))
     kept = ((word, [r for r in relatives if r[1] >= min_weight]) for word, relatives in entries)
     return {word: relatives for word, relatives in kept if relatives}
 

@@ -319,6 +319,7 @@ def test_searches_can_be_chained_and_grouped(site):
     search = site.Page.query.whooshee_search
     both = set(ids(search("beach"))) & set(ids(search("ferry")))
     assert set(ids(search("beach").whooshee_search("ferry"))) == both != set()
+    assert len(search("beach").whooshee_search("ferry")[:2]) == 2
     groups = search("beach", order_by_relevance=0).group_by(site.Page.topic)
     counts = groups.with_entities(site.Page.topic, site.db.func.count())
     assert sum(count for _, count in counts) == search("beach").count()

@@ -129,9 +129,11 @@ class WhoosheeQuery(flask_whooshee.WhoosheeQuery):
         vars(changed).update(attributes)
         return changed
 
-    def _scope(self, column: Any, search: Search | None = None) -> Scope:
-        """Return the rows that this query would give without a search of its own."""
-        criteria = _replaced(self._where_criteria, search and search.criterion, [])
+    def _scope(self, column: Any) -> Scope:
+        """Return the rows that this query may see. A search of its own hides none."""
+        criteria = self._where_criteria
+        for search in self._searches:
+            criteria = _replaced(criteria, search.criterion, [])
         rows = self._with(**_PAGING, **_RESHAPING, _where_criteria=criteria, _searches=())
         parts = self._where_criteria, self._setup_joins, self._with_options, self._params
         return Scope(rows, column, (*parts, self.session))
@@ -142,7 +144,8 @@ class WhoosheeQuery(flask_whooshee.WhoosheeQuery):
     def _follows(self, search: Search) -> bool:
         """Tell whether this query gives plain rows in the order of a search's hits."""
         return (
-            search.ranked < 0
+            self._searches == (search,)
+            and search.ranked < 0
             and next(iter(self._order_by_clauses), False) is search.order
             and self.is_single_entity
             and not any(getattr(self, name) for name in _RESHAPING)
@@ -158,12 +161,12 @@ class WhoosheeQuery(flask_whooshee.WhoosheeQuery):
 
     def _sorted_in_python(self) -> list[Any] | None:
         """Sorting all the rows here is faster than telling SQL their order. None if it must be."""
-        search = self._searches[0] if len(self._searches) == 1 else None
+        search = next(iter(self._searches), None)
         if not (search and self._follows(search) and len(self._order_by_clauses) == 1):
             return None
         if self._is_paged() or self.column_descriptions[0]["type"] is not search.column.class_:
             return None
-        keys = search.keys(self._scope(search.column, search))
+        keys = search.keys(self._scope(search.column))
         ranks = {key: rank for rank, key in enumerate(keys)}
 
         def rank(row: Any) -> int:
@@ -186,10 +189,11 @@ class WhoosheeQuery(flask_whooshee.WhoosheeQuery):
 
 @event.listens_for(WhoosheeQuery, "before_compile", retval=True, bake_ok=True)
 def _run_searches(rows: WhoosheeQuery) -> WhoosheeQuery:
-    for search in rows._searches:
+    asked = rows
+    for search in asked._searches:
         # A search that has moved into a subquery ran then.
         if any(criterion is search.criterion for criterion in rows._where_criteria):
-            keys = search.keys(rows._scope(search.column, search), rows._page_end(search))
+            keys = search.keys(asked._scope(search.column), asked._page_end(search))
             rows = rows._with_keys(search, keys)
     return rows
 
