@@ -210,11 +210,23 @@ def test_expansion_has_an_off_switch_for_a_parser_a_query_and_a_word(geo):
         assert found(geo, "hostel", without=others) == typed
 
 
-def test_under_and_only_strong_relatives_match(geo):
+def test_under_and_only_stand_ins_match(geo):
+    geo.pin("hostel", "tram")
     text = "hostel AND town"
     loose, usual = found(geo, text, precise=False), found(geo, text)
-    assert as_typed(geo, text) <= usual == found(geo, text, precise=True) <= loose
+    assert as_typed(geo, text) < usual == found(geo, text, precise=True) < loose
+    assert usual == as_typed(geo, "(hostel OR tram) AND town")
     assert loose == found(geo, "hostel") & found(geo, "town")
+
+
+def test_a_word_with_a_field_name_stays_as_typed(geo):
+    geo.pin("hostel", "tram")
+    for parser in qparser.QueryParser("body", None), qparser.MultifieldParser(["body"], None):
+        parser.add_plugin(geo.plugin())
+        with geo.searcher() as s:
+            for text in "body:hostel", "body:(hostel OR hostel)":
+                assert s.search(parser.parse(text)).docs() == as_typed(geo, "hostel")
+            assert s.search(parser.parse("hostel")).docs() >= as_typed(geo, "tram")
 
 
 def test_a_blocked_relative_stops_matching_at_once_and_after_retraining(geo):

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import pytest
 from whoosh import query
+from whoosh.reading import ReaderClosed
 
 import hypergeo_whoosh as hg
 from hypergeo_whoosh.adapter.index.segments import Leaf, Segment
@@ -49,6 +50,19 @@ def test_threads_agree_and_place_a_commit_once(geo, folder, restless, rng, monke
     monkeypatch.setattr(Leaf, "place", lambda *args: calls.append(1) or place(*args))
     assert in_threads(lambda: answers(geo)) == [expected] * 6
     assert len(calls) == 1
+
+
+def test_a_reader_serves_the_next_searcher_and_is_out_of_the_closed_ones_reach(geo):
+    with geo.searcher() as first:
+        reader, hit = first.reader(), first.search_text("hotel")[0]
+    with geo.searcher() as second, geo.searcher() as third:
+        assert second.reader() is reader is not third.reader()
+        for use in lambda: hit["id"], lambda: first.search_text("hotel"):
+            with pytest.raises(ReaderClosed):
+                use()
+    geo.block("hotel")
+    with geo.searcher() as later:
+        assert later.reader() is not reader and reader.is_closed
 
 
 def test_threads_hear_one_warning_between_them(folder, tmp_path, restless):

@@ -198,6 +198,20 @@ def test_refresh_reopens_after_a_merge(geo, docs):
         assert sorted(ids(s.search(query.Every(), limit=None))) == sorted(ids(docs[1:]))
 
 
+def test_an_outgrown_model_is_told_of_once_and_set_aside_but_for_pins(tmp_path, rng):
+    ix, _ = corpora.build(rng, count=40, folder=tmp_path)
+    geo = hg.attach(ix)
+    geo.train()
+    geo.pin("tram", "museum")
+    assert matching(geo, "hostel") > matching(geo, '"hostel"')
+    add(ix, [corpora.document(rng, f"new{n}") for n in range(400)])
+    with heard() as messages:
+        geo.update()
+        assert matching(geo, "hostel") == matching(geo, '"hostel"')
+        assert matching(geo, "tram") == matching(geo, '"tram" OR "museum"')
+    assert len(messages) == 1 and "outgrown" in messages[0]
+
+
 def test_status_says_when_to_train_again(geo, rng):
     assert not geo.status().stale and geo.status().drift == 0
     add(geo.ix, [corpora.document(rng, f"like{n}") for n in range(40)])
