@@ -57,17 +57,17 @@ STAGES = {
     ),
     "the title covers the query": (
         "zinc quartz basalt",
-        [page("Minerals", "quartz town zinc town basalt " * 2), page("Quartz zinc ore", FILLER)],
+        [page("Minerals", FILLER * 3 + "quartz town zinc"), page("Quartz zinc", FILLER)],
         {"title_coverage": 0},
     ),
     "the text covers the query": (
-        "zinc hotel",
-        [page("", "zinc " * 12), page("", FILLER * 3 + "hotel town zinc")],
+        "zinc quartz",
+        [page("", "zinc " * 12), page("", FILLER * 5 + "quartz town zinc")],
         {"text_coverage": 0},
     ),
     "question words in titles": (
-        "who may polish zinc today",
-        [page("Why polish zinc", FILLER), page("Who polishes zinc", FILLER)],
+        "who today may polish zinc",
+        [page("Why polish zinc", "who"), page("Who polishes zinc", "why")],
         {"title_stop_weight": 0, "title_coverage": 0},
     ),
     "the word beats a stranger with its stem": (
@@ -83,8 +83,8 @@ STAGES = {
     "words meet in a passage": (
         "zinc quartz",
         [
-            page("", FILLER * 20 + "zinc " + FILLER * 200 + "quartz " + FILLER * 20),
-            page("", FILLER * 120 + "quartz town zinc " + FILLER * 120),
+            page("", FILLER * 20 + "zinc town " + FILLER * 200 + "quartz " + FILLER * 20),
+            page("", FILLER * 100 + "quartz town zinc " + FILLER * 140),
         ],
         {"long_document": 10_000},
     ),

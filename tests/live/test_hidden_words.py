@@ -16,8 +16,10 @@ HIDDEN = query.Prefix("id", "secret")
 @pytest.fixture
 def geo(geo):
     rng = random.Random(5)
-    bodies = (f"{SECRET} lagoon coral {rng.choice(corpora.WORDS)}" for _ in range(40))
-    add(geo.ix, [{"id": f"secret{n}", "title": SECRET, "body": b} for n, b in enumerate(bodies)])
+    docs = [corpora.document(rng, f"secret{n}") for n in range(200)]
+    for doc in docs:
+        doc["body"] = doc["body"].replace("lagoon", SECRET).replace("coral", f"coral {SECRET}")
+    add(geo.ix, docs)
     geo.train()
     with geo.searcher() as s:
         assert s.related(SECRET)

@@ -90,6 +90,7 @@ def test_any_writers_changes_show_in_the_next_searcher(geo, write, monkeypatch):
 
 
 def test_a_buffered_writers_own_searcher_expands_too(geo):
+    geo.pin("lagoon", "reef")
     writer = writing.BufferedWriter(geo.ix, period=None, limit=100)
     writer.add_document(**NEW)
     with writer.searcher() as s:

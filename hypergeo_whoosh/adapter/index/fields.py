@@ -8,6 +8,7 @@ from whoosh import analysis, fields
 from whoosh.lang.stopwords import stoplists
 from whoosh.reading import IndexReader
 
+from hypergeo_whoosh.adapter.index.memories import Habit, Memory, kept, stages
 from hypergeo_whoosh.core.text.corpus import Tally
 from hypergeo_whoosh.core.text.stopwords import ENGLISH
 from hypergeo_whoosh.errors import HypergeoError
@@ -18,7 +19,6 @@ _NOT_WORDS = (
     analysis.IDTokenizer,
     analysis.PathTokenizer,
 )
-_REMEMBERED_PIECES = 50_000
 _LANGUAGE_SHARE = 0.15  # A language's stop words make up far more of a text than this.
 
 
@@ -35,15 +35,16 @@ class Analysis(dict[str, tuple[str, ...]]):
     """A field's query terms for each piece of text between spaces, worked out on first use."""
 
     def __init__(self, field: fields.FieldType) -> None:
-        self.field = field
-        self._indexed: dict[str, list[str]] = {}
+        self.field, self.memory = field, Memory(field.analyzer)
+        stock = self.memory.habit is Habit.STOCK_WORDS
+        self._cut = stages(field.analyzer)[0].expression.finditer if stock else None
 
     def __missing__(self, piece: str) -> tuple[str, ...]:
-        if len(self) >= _REMEMBERED_PIECES:
-            self.clear()
-            self._indexed.clear()
-        terms = self[piece] = tuple(analyze(self.field, piece))
-        return terms
+        if self._cut:
+            terms = [term for word in self._cut(piece) if (term := self.memory.terms[word[0]])]
+        else:
+            terms = analyze(self.field, piece)
+        return kept(self, piece, tuple(terms))
 
     __eq__, __ne__, __hash__ = object.__eq__, object.__ne__, object.__hash__  # type: ignore[assignment]
 
@@ -52,13 +53,9 @@ class Analysis(dict[str, tuple[str, ...]]):
 
     def indexed(self, text: str) -> set[str]:
         """Return the terms that indexing a text would give."""
-        terms = set[str]()
-        for piece in text.split():
-            if (known := self._indexed.get(piece)) is None:
-                self[piece]  # This keeps both memories within their limit.
-                known = self._indexed[piece] = analyze(self.field, piece, "index")
-            terms.update(known)
-        return terms
+        if self._cut:
+            return {*self.terms(text)}
+        return {term for piece in text.split() for _, _, term in self.memory[piece]}
 
 
 _ANALYSES: WeakValueDictionary[bytes, Analysis] = WeakValueDictionary()
@@ -115,7 +112,6 @@ def stop_terms(field: fields.FieldType, tallies: Sequence[Tally]) -> set[str]:
 def _is_prose(field: fields.FieldType) -> bool:
     if type(field) is not fields.FieldType and not isinstance(field, fields.TEXT):
         return False
-    stages = getattr(field.analyzer, "items", [field.analyzer])
     return bool(field.indexed and field.analyzer) and not any(
-        isinstance(stage, _NOT_WORDS) for stage in stages
+        isinstance(stage, _NOT_WORDS) for stage in stages(field.analyzer)
     )

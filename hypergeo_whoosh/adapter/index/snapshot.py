@@ -84,6 +84,12 @@ class Snapshot(Commit):
         names = {*learnt, *(self._fields or ())} or self.fields
         return {name: analysis_of(self.schema[name]) for name in names}
 
+    def analysis(self, fieldname: str) -> Analysis:
+        """For any field that has an analyzer."""
+        if fieldname not in self.analyses:
+            self.analyses[fieldname] = analysis_of(self.schema[fieldname])
+        return self.analyses[fieldname]
+
     @cached_property
     def thesauri(self) -> dict[str, Thesaurus]:
         """For each of the model's fields."""

@@ -8,7 +8,7 @@ import re
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from hypergeo_whoosh.adapter.results.memories import LONGEST_CHUNK, Habit, Memory
+from hypergeo_whoosh.adapter.index.memories import LONGEST_CHUNK, Habit, Memory
 from hypergeo_whoosh.core.text import needles
 from hypergeo_whoosh.core.text.excerpts import Mention
 

@@ -11,7 +11,6 @@ from hypergeo_whoosh.adapter.query.pins import pins_in
 from hypergeo_whoosh.adapter.query.terms import sought
 from hypergeo_whoosh.adapter.query.tree import Word, asked_for
 from hypergeo_whoosh.adapter.results.finders import Sought, finder
-from hypergeo_whoosh.adapter.results.memories import Memory
 from hypergeo_whoosh.adapter.results.together import phrase_finder
 from hypergeo_whoosh.core.ranking.allowed import Allowed
 from hypergeo_whoosh.core.text.excerpts import (
@@ -38,9 +37,7 @@ class Marker:
     def __init__(
         self, snapshot: Snapshot, q: query.Query, fieldname: str, allowed: Allowed
     ) -> None:
-        analyzer = snapshot.schema[fieldname].analyzer
-        oldest = [leaf.segment.key for leaf in snapshot.leaves[:1]]  # A rebuild may change it.
-        memory = snapshot.shared.latest(f"tokens {fieldname}", oldest, lambda: Memory(analyzer))
+        memory = snapshot.analysis(fieldname).memory
         self.q, self.sought = q, _sought(snapshot, q, fieldname, allowed)
         pins = [pin for pin in pins_in(snapshot, q) if pin.fieldname == fieldname]
         if phrases := [each for pin in pins for each in pin.phrases if allowed.any(each.docs)]:

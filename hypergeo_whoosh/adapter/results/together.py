@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import count, pairwise
 
+from hypergeo_whoosh.adapter.index.memories import Memory
 from hypergeo_whoosh.adapter.results.finders import Finder, Sought, finder
-from hypergeo_whoosh.adapter.results.memories import Memory
 from hypergeo_whoosh.core.ranking.phrases import Pattern, Phrase
 from hypergeo_whoosh.core.text.excerpts import Mention
 

@@ -23,6 +23,7 @@ from hypergeo_whoosh.core.model.impacts import (
 from hypergeo_whoosh.core.model.relatives import Grade
 from hypergeo_whoosh.core.ranking.allowed import Allowed
 from hypergeo_whoosh.core.ranking.collection import Collection
+from hypergeo_whoosh.core.ranking.hits import distinct
 from hypergeo_whoosh.core.ranking.thesaurus import Relative, Thesaurus
 from hypergeo_whoosh.core.text.spellings import key_hash
 
@@ -54,6 +55,7 @@ class Entry(NamedTuple):
     numbers: list[int]  # For each segment: the term's number among its pairs, or -1.
     # If strangers share its stem: for each segment, its written forms and the hashes of their keys.
     spelt: list[tuple[int, Ints, Ints]]
+    varied: bool = False  # Whether it has other inflections, or stand-ins that occur.
 
 
 class Dictionary:
@@ -118,6 +120,16 @@ class Dictionary:
             forms = self.model.vocabulary.forms(word) + self._new_forms.get(word, [])
             self._forms[word] = forms
         return forms
+
+    def others(self, entry: Entry) -> Iterator[tuple[Ints, int]]:
+        """Yield the (documents, segment) that have a word only in another form or as a stand-in."""
+        exact = {segment: docs for docs, _, segment in entry.exact}
+        for slots, _, bounds, segment in entry.rows:
+            docs, cache = slots[: bounds[Grade.STAND_IN + 1]], self.collection.caches[segment]
+            if len(cache.owners) and not self.is_title:
+                docs = distinct(cache.slot_docs.take(docs), len(cache.nodes))
+            if len(docs) > len(typed := exact.get(segment, docs[:0])):
+                yield docs[~among(docs, typed)], segment
 
     def as_written(self, entry: Entry, written: str) -> list[tuple[Ints, int]]:
         """Return the (documents, segment) of a word itself, without the strangers of its stem."""
@@ -186,9 +198,13 @@ class Dictionary:
             rarity = vocabulary.idf.item(word)
             weight = rarity * vocabulary.burstiness.item(word) ** ranking.burstiness
         scale = (bm25.k1 + 1) / FULL
-        return Entry(
-            word, held, stop, rarity, scale * weight, rows, scale * idf, exact, numbers, spelt
-        )
+        varied = any(row.bounds[Grade.STAND_IN + 1] > row.bounds[Grade.STAND_IN] for row in rows)
+        if word < 0:
+            rarity = rarity or idf * varied
+        elif not varied:
+            varied = not frequency or vocabulary.inflects(word) or word in self._new_forms
+        weight, idf = scale * weight, scale * idf
+        return Entry(word, held, stop, rarity, weight, rows, idf, exact, numbers, spelt, varied)
 
     def _steered(self, row: Row | None, relatives: list[Relative], segment: int) -> Row | None:
         """Keep a word's own slots, and work out the others from the relatives that it has now."""

@@ -1,6 +1,5 @@
 """Score the words of a query: each with its relatives, as typed, and beside its neighbour."""
 
-from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -30,9 +29,10 @@ class Sought(NamedTuple):
 
 
 RANKS_ONLY = -1
-_USUAL_IMPACT = (
-    BM25().k1 + 1
-)  # Times an impact, it is 1 for one occurrence in a text of mean length.
+# Times an impact, this is 1 for one occurrence in a text of the mean length.
+_USUAL_IMPACT = BM25().k1 + 1
+_OTHERWISE = 0.95
+_FULL = np.broadcast_to(np.uint8(FULL), 2**31 - 1)  # As many as are needed, in no memory.
 
 
 def as_free_text(words: list[Sought]) -> tuple[list[Sought], int]:
@@ -41,13 +41,14 @@ def as_free_text(words: list[Sought]) -> tuple[list[Sought], int]:
     People read the count of a short query, but only the first pages of a long one, for which
     words of the same topic are hits too.
     """
-    fields = Counter(word.dictionary for word in words if not word.stop)
+    fields = [word.dictionary for word in words if not word.stop]
     if not fields:
         return [word._replace(stop=False) for word in words], 0
-    count = max(fields.values())
-    long = count >= words[0].dictionary.model.ranking.long_query
-    reach = Grade.ASSOCIATE if long else Grade.RELATIVE
-    return [Sought(*w[:5], RANKS_ONLY if w.stop else reach, w.stop) for w in words], count
+    count = max(map(fields.count, set(fields)))
+    reach = Grade.ASSOCIATE if count >= fields[0].model.ranking.long_query else Grade.RELATIVE
+    if reach == Grade.RELATIVE and len(fields) == len(words):
+        return words, count
+    return [Sought._make((*w[:5], RANKS_ONLY if w.stop else reach, w.stop)) for w in words], count
 
 
 def matching(collection: Collection, words: Sequence[Sought]) -> Ints:
@@ -111,7 +112,7 @@ def _add_word(runs: Runs, word: Sought, boost: float, share: float, ranking: Ran
             runs.matching.append((docs, impacts, weight, segment))
     if written:
         for docs, segment in dictionary.as_written(entry, written):
-            runs.whole.append((docs, _full(docs), typed * ranking.stranger_share, segment))
+            runs.whole.append((docs, _FULL[: len(docs)], typed * ranking.stranger_share, segment))
     weight = boost * entry.weight * (1 - share)
     for slots, impacts, bounds, segment in entry.rows:
         start, end = 0, bounds[reach + 1]
@@ -137,11 +138,17 @@ def _add_coverage(runs: Runs, dictionary: Dictionary, words: list[Sought], weigh
         return
     whole = sum(word.entry.rarity * word.boost for word in words)
     unit = (_USUAL_IMPACT if title else 1) / FULL / whole
-    shares = [
-        (docs, impacts if title else _full(docs), word.entry.rarity * word.boost * unit, segment)
-        for word in words
-        for docs, impacts, segment in word.entry.exact
-    ]
+    shares: list[Run] = []
+    for word in words:
+        entry, share = word.entry, word.entry.rarity * word.boost * unit
+        for docs, impacts, segment in entry.exact:
+            shares.append((docs, impacts if title else _FULL[: len(docs)], share, segment))
+        if entry.varied and not word.stop:
+            # Another form or a stand-in covers the word too, if a little less.
+            share *= _OTHERWISE / (_USUAL_IMPACT if title else 1) * min(1, word.strength)
+            shares += [
+                (docs, _FULL[: len(docs)], share, at) for docs, at in dictionary.others(entry)
+            ]
     if shares:
         runs.steep.append((shares, 2 if title else 3, weight * whole))
 
@@ -158,7 +165,3 @@ def _add_pair(
     if found:
         weight *= dictionary.idf(frequency) * _USUAL_IMPACT / FULL
         runs.whole.extend((docs, impacts, weight, segment) for docs, impacts, segment in found)
-
-
-def _full(docs: Ints) -> Ints:
-    return np.full(len(docs), FULL, np.uint8)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +22,7 @@ class Runs(NamedTuple):
     matching: list[Run]
     beside: list[Run]  # They add to slots that match.
     whole: list[Run]  # They name no passage, and add to documents that match.
-    steep: list[tuple[list[Run], int, float]]  # Likewise, as (runs, power of their sum, weight).
+    steep: list[tuple[list[Run], int, float]]  # Likewise: their sum, squared or cubed, weighted.
 
 
 class Slots:
@@ -48,29 +48,38 @@ class Slots:
         matching, beside, whole, steep = runs
         if not matching:
             return NOTHING
-        if not self._passages:
-            hits, whole = total(*self._joined(matching), self.documents), beside + whole
-        else:
-            hits = total(*self._joined(matching), self._firsts[-1])
-            hits = self._pooled(hits.raised(*self._joined(beside)) if beside else hits)
+        # All are joined at once, as a call of numpy's costs more than a short run does.
+        slots, scores, ends = self._joined(
+            matching + beside + whole + [*chain(*(s[0] for s in steep))]
+        )
+        matched, count = ends[len(matching)], len(matching) + len(beside)
+        hits = total(slots[:matched], scores[:matched], self._firsts[-1])
+        if self._passages:
+            if beside:
+                span, matched = slice(matched, ends[count]), ends[count]
+                hits = hits.raised(slots[span], scores[span])
+            hits = self._pooled(hits)
+        count += len(whole)
         for shares, power, weight in steep:
-            docs, parts = self._joined(shares)
+            span = slice(ends[count], ends[count := count + len(shares)])
+            docs, parts = slots[span], scores[span]
             sums = total(docs, parts, self.documents).at(docs) if len(shares) > 1 else parts
             # A document's parts add up to its sum, so together these give it sum ** power.
-            hits = hits.raised(docs, parts * sums ** (power - 1) * weight)
-        return hits.raised(*self._joined(whole)) if whole else hits
+            parts *= sums * weight if power == 2 else sums * sums * weight
+        return hits.raised(slots[matched:], scores[matched:]) if matched < len(slots) else hits
 
-    def _joined(self, runs: list[Run]) -> tuple[Ints, Floats]:
+    def _joined(self, runs: list[Run]) -> tuple[Ints, Floats, list[int]]:
+        """Return the runs' slots and scores end to end, and where each run starts."""
         parts, impacts, weights, segments = zip(*runs)  # noqa: B905
-        sizes = [*map(len, parts)]
-        slots = np.concatenate(parts, dtype=np.intp)
+        counts = [*map(len, parts)]
+        sizes, slots = np.array(counts), np.concatenate(parts, dtype=np.intp)
         if self._several:
             slots += np.array(self._firsts).take(segments).repeat(sizes)
             if self._passages:
                 slots = self._numbers.take(slots)
-        scores = np.array(weights, np.float32).repeat(sizes)
-        scores *= np.concatenate(impacts)
-        return slots, scores
+        scores = np.concatenate(impacts, dtype=np.float32)
+        scores *= np.array(weights, np.float32).repeat(sizes)
+        return slots, scores, [0, *accumulate(counts)]
 
     def _pooled(self, hits: Hits) -> Hits:
         """Add a soft maximum of its passages' scores to each long document's own.

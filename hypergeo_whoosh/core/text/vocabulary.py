@@ -42,6 +42,10 @@ class Vocabulary:
     def find_all(self, terms: Sequence[str], stemmed: bool) -> Ints:
         return np.array([self.find(term, stemmed) for term in terms], np.int32)
 
+    def inflects(self, word: int) -> bool:
+        firsts = self._views[1]
+        return firsts[word + 1] - firsts[word] > 1
+
     def forms(self, word: int) -> list[str]:
         firsts = self._views[1]
         return [self.terms[number] for number in range(firsts[word], firsts[word + 1])]

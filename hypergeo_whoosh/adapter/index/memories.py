@@ -38,7 +38,7 @@ class Memory(dict[str, Tokens]):
         self.analyzer, self.habit, self.terms = analyzer, _habit(analyzer), Terms(analyzer)
 
     def __missing__(self, chunk: str) -> Tokens:
-        return _kept(self, chunk, tuple(self.analyze(chunk)))
+        return kept(self, chunk, tuple(self.analyze(chunk)))
 
     def analyze(self, text: str) -> Iterator[tuple[int, int, str]]:
         for token in self.analyzer(text, positions=True, chars=True, mode="index"):
@@ -53,7 +53,7 @@ class Terms(dict[str, str]):
     """
 
     def __init__(self, analyzer: Any) -> None:
-        self._filters = _stages(analyzer)[1:]
+        self._filters = stages(analyzer)[1:]
 
     def __missing__(self, word: str) -> str:
         term = word
@@ -63,11 +63,11 @@ class Terms(dict[str, str]):
             elif type(stage) is analysis.StemFilter:
                 term = term if term in stage.ignore else stage.stemfn(term)
             elif term in stage.stops or not stage.min <= len(term) <= (stage.max or len(term)):
-                return _kept(self, word, "")
-        return _kept(self, word, term)
+                return kept(self, word, "")
+        return kept(self, word, term)
 
 
-def _kept[Value](memory: dict[str, Value], key: str, value: Value) -> Value:
+def kept[Value](memory: dict[str, Value], key: str, value: Value) -> Value:
     if len(memory) >= _REMEMBERED:
         memory.clear()
     if len(key) <= LONGEST_CHUNK:
@@ -75,14 +75,14 @@ def _kept[Value](memory: dict[str, Value], key: str, value: Value) -> Value:
     return value
 
 
-def _stages(analyzer: Any) -> list[Any]:
-    return analyzer.items if type(analyzer) is CompositeAnalyzer else [analyzer]
+def stages(analyzer: Any) -> list[Any]:
+    return analyzer.items if isinstance(analyzer, CompositeAnalyzer) else [analyzer]
 
 
 def _habit(analyzer: Any) -> Habit:
     if type(analyzer) is HypergeoAnalyzer:
         return Habit.BEGINNINGS if analyzer.language in ("english", "none") else Habit.CHUNKS
-    tokenizer, *filters = _stages(analyzer)
+    tokenizer, *filters = stages(analyzer)
     if type(tokenizer) is not analysis.RegexTokenizer or {*map(type, filters)} - _WITHIN_A_CHUNK:
         return Habit.UNKNOWN
     cut = tokenizer.expression.pattern, tokenizer.gaps
