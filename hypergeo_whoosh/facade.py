@@ -117,15 +117,22 @@ class Hypergeo:
         return upkeep.status(self._attachment)
 
     def plugin(
-        self, strength: float = 1.0, without: Iterable[str] | str = (), precise: bool | None = None
+        self,
+        strength: float = 1.0,
+        without: Iterable[str] | str = (),
+        precise: bool | None = None,
+        typos: bool = True,
     ) -> ExpansionPlugin:
         """Return the parser plugin that expands plain words; a word in double quotes is left alone.
 
         `strength` scales what a relative scores alone, and 0 turns expansion off. The words in
         `without` stand in for no other. Only strong relatives match under AND; `precise` makes
-        that so everywhere (True) or nowhere (False).
+        that so everywhere (True) or nowhere (False). With `typos`, a word that no allowed document
+        has is searched as its likely spelling.
         """
-        return ExpansionPlugin(Options(self._attachment, strength, as_tuple(without), precise))
+        return ExpansionPlugin(
+            Options(self._attachment, strength, as_tuple(without), precise, typos)
+        )
 
     def searcher(self, **kwargs: Any) -> Searcher:
         """Open the latest commit with the current model. Options are those of `ix.searcher`."""

@@ -19,7 +19,8 @@ from hypergeo_whoosh.adapter.internals.queries import ParentSearcher
 from hypergeo_whoosh.adapter.query.evaluator import Evaluator
 from hypergeo_whoosh.adapter.query.filters import HeldCollector, allowed_by
 from hypergeo_whoosh.adapter.query.queries import Expanded, MoreLikeThis, like
-from hypergeo_whoosh.adapter.query.tree import Options, Word, as_tuple
+from hypergeo_whoosh.adapter.query.revising import Revision
+from hypergeo_whoosh.adapter.query.tree import Beginning, Options, Word, altered, as_tuple
 from hypergeo_whoosh.adapter.results.collectors import ResultsCollector
 from hypergeo_whoosh.adapter.results.results import Results, ResultsPage, collect
 from hypergeo_whoosh.core.ranking.allowed import Allowed
@@ -28,6 +29,7 @@ lazy from hypergeo_whoosh.adapter.browse import explaining
 lazy from hypergeo_whoosh.adapter.browse.atlas import Atlas
 lazy from hypergeo_whoosh.adapter.browse.classifying import Classifier
 lazy from hypergeo_whoosh.adapter.browse.explaining import Match, Related
+lazy from hypergeo_whoosh.adapter.spelling import suggesting
 lazy from hypergeo_whoosh.adapter.spelling.readable import Speller
 
 
@@ -149,10 +151,15 @@ class Searcher(ParentSearcher):
         mask: Any = None,
         strength: float | None = None,
         without: Iterable[str] | str = (),
+        typos: bool = True,
+        prefix: bool = False,
         **kwargs: Any,
     ) -> Results:
         """Whoosh's `search`. For this query alone, `strength` replaces the plugin's (0 is off),
         and the words in `without` stand in for no other.
+
+        With `typos`, a word that no allowed document has is searched as its likely spelling, and
+        `results.corrected` says so. With `prefix`, the last word may be unfinished.
         """
         started = perf_counter()
         if not isinstance(q, query.Query):
@@ -160,8 +167,10 @@ class Searcher(ParentSearcher):
         if strength is not None or without:
             q = q.accept(partial(_steered, strength, as_tuple(without)))
         allowed = self.allowed(filter, mask)
-        hits = Evaluator(self, self.snapshot, self.weighting, allowed)(q)
-        results = collect(self, q, hits, allowed, **kwargs)
+        evaluate = Evaluator(self, self.snapshot, self.weighting, allowed)
+        revised = Revision(evaluate, q, typos, prefix)
+        results = collect(self, revised.q, evaluate(revised.q), allowed, **kwargs)
+        results.corrected, results.respelt = revised.corrected, revised.respelt
         results.allowed, results.restricted = filter, mask
         results.runtime = perf_counter() - started
         return results
@@ -187,6 +196,7 @@ class Searcher(ParentSearcher):
         *,
         strength: float = 1.0,
         without: Iterable[str] | str = (),
+        prefix: bool = False,
         **kwargs: Any,
     ) -> Results:
         """Search for a question or some keywords as people type them; nothing in it is syntax.
@@ -202,12 +212,22 @@ class Searcher(ParentSearcher):
             counts = Counter(analysis.terms(text))
             words += [Word(options, sources[t], name, t, n**0.5) for t, n in counts.items()]
         q, model = Expanded(query.Or(words)), snapshot.model
-        q.free, q.typed = True, text if strength else ""
+        q.free, q.typed, q.options = True, text if strength or prefix else "", options
         if model and model.ranking.retrieval == "near" and words and strength:
             # The text's clusters answer. Its words add no score, but serve highlights.
             words = [word.with_boost(0) for word in words]
             q = query.AndMaybe(MoreLikeThis(text=text, top=None), query.Or(words))
-        return self.search(q, limit=limit, filter=filter, **kwargs)
+        return self.search(q, limit=limit, filter=filter, prefix=prefix, **kwargs)
+
+    @guarded
+    def complete(
+        self, text: str, limit: int = 10, filter: Any = None, *, mask: Any = None
+    ) -> list[str]:
+        """Return the likeliest ways to finish a text. An allowed document has the words of each."""
+        limits.check_text(text, limits.QUERY_CHARACTERS, "query")
+        if not isinstance(limit, int) or limit < 1:
+            raise HypergeoError(f"The limit must be a whole number from 1 up, not {limit!r}.")
+        return suggesting.suggestions(self._speller(filter, mask), text, limit)
 
     def more_like(
         self,
@@ -281,8 +301,8 @@ _CLOSED = dict.fromkeys(
 
 
 def _steered(strength: float | None, without: tuple[str, ...], q: query.Query) -> query.Query:
-    if isinstance(q, Word):
-        q, old = copy.copy(q), q.options
+    if isinstance(q, Word | Beginning | Expanded) and (old := q.options):
         strength = old.strength if strength is None else strength
-        q.options = copy.replace(old, strength=strength, without=old.without + without)
+        options = copy.replace(old, strength=strength, without=old.without + without)
+        return altered(q, options=options)
     return q

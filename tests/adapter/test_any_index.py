@@ -239,7 +239,7 @@ def test_a_tiny_index_trains_and_says_why_nothing_expands(texts):
     with warnings.catch_warnings(action="ignore"), geo.searcher() as s:
         options = {"groupedby": ["dm_node", "wcm"], "collapse": "dm_node", "sortedby": "wcm"}
         for word in "hostel", "unheard":
-            assert s.search(parse(geo, word)).docs() == as_typed(geo, word)
+            assert s.search(parse(geo, word), typos=False).docs() == as_typed(geo, word)
             assert len(s.search(parse(geo, word), terms=True, **options)) <= len(texts)
         assert s.search_text("hotel").docs() >= as_typed(geo, "hotel")
         assert s.related("hotel") == []

@@ -123,7 +123,7 @@ def test_words_are_readable_where_possible_and_can_always_be_typed_back(pages, k
         words = {word for _, relatives in s.synonyms() for word, _ in relatives}
         assert len(words) > 200
         for word in words:
-            [term] = field.process_text(word, mode="query")
+            term, *_ = field.process_text(word, mode="query")  # A whole comes before its parts.
             assert s.doc_frequency("body", term), word
     written = {token.text for token in analysis.SimpleAnalyzer()(" ".join(texts))}
     assert len(words & written) >= (0.98 if source else 0.7) * len(words)

@@ -16,6 +16,7 @@ from hypergeo_whoosh.adapter.index.snapshot import Snapshot
 from hypergeo_whoosh.adapter.internals.map_fields import on_the_maps
 from hypergeo_whoosh.adapter.internals.queries import index_of
 from hypergeo_whoosh.adapter.query.evaluator import Evaluator
+from hypergeo_whoosh.adapter.query.revising import Revision
 from hypergeo_whoosh.adapter.query.terms import typed_and_related
 from hypergeo_whoosh.adapter.query.tree import Seeds, Word, exact, words_in
 from hypergeo_whoosh.adapter.query.words import spelt_out
@@ -58,7 +59,8 @@ def _evaluate(q: Any, top: Any, attachment: Attachment, weighting: Any) -> Hits:
     def evaluate() -> Hits:
         snapshot = top.reader().hypergeo_snapshot
         allowed = getattr(q, "allowed", None) or snapshot.live
-        return allowed.of(Evaluator(top, snapshot, weighting, allowed)(q))
+        evaluator = Evaluator(top, snapshot, weighting, allowed)
+        return allowed.of(evaluator(Revision(evaluator, q).q))
 
     return attachment.despite_damage(top.reader(), evaluate)
 

@@ -10,8 +10,9 @@ from whoosh import qparser, query
 from whoosh.qparser import plugins, syntax
 
 from hypergeo_whoosh.adapter import limits
+from hypergeo_whoosh.adapter.index.fields import is_stemmed
 from hypergeo_whoosh.adapter.query.queries import Expanded
-from hypergeo_whoosh.adapter.query.tree import Options, Word
+from hypergeo_whoosh.adapter.query.tree import Beginning, Options, Word
 from hypergeo_whoosh.analysis import HypergeoAnalyzer
 from hypergeo_whoosh.core.model.nodes import CATEGORY, NODE
 
@@ -20,6 +21,7 @@ _WORD = re.compile(r"\S+")
 _REMEMBERED_WORDS = 20_000
 # Whoosh shows a plugin the text only while it tags, and threads may share a parser.
 _TEXT = ContextVar("text", default="")
+_NODES = syntax.WordNode, plugins.PrefixPlugin.PrefixNode
 _STOCK = {type(plugin) for plugin in qparser.QueryParser("", None).plugins} | {
     plugins.FuzzyTermPlugin,
     plugins.GtLtPlugin,
@@ -63,14 +65,18 @@ class ExpansionPlugin(plugins.Plugin):
             return _Root([group[0]])
         expandable = self.options.strength and parser.termclass is query.Term
         fields = _default_fields(parser) if expandable else {}
-        nodes = [node for node in _expandable(group, 0, True) if node.qclass is None]
-        nodes = [node for node in nodes if not hasattr(node, "named")]
+        asked = [node for node in _expandable(group, 0, True) if not hasattr(node, "named")]
+        nodes = [node for node in asked if node.qclass is None]
         if _are_all_stopped(parser, nodes) and len(nodes) == len([*_leaves(group)]):
             for node in nodes:
                 node.removestops = False
-        for node in nodes:
-            if (node.fieldname or parser.fieldname) in fields:
+        for node in asked:
+            if (name := node.fieldname or parser.fieldname) not in fields:
+                continue
+            if node.qclass is None:
                 node.qclass = partial(Word, self.options, node.text)
+            elif node.qclass is query.Prefix and _has_stems(parser, name):
+                node.qclass = partial(Beginning, self.options, node.text)
         return _Root([group])
 
 
@@ -87,7 +93,7 @@ def _leaves(node: Any) -> Iterator[Any]:
 def _note_named_words(parser: qparser.QueryParser, group: Any) -> Any:
     """A word with a field name stays as typed."""
     for node in _leaves(group):
-        if type(node) is syntax.WordNode and node.fieldname:
+        if type(node) in _NODES and node.fieldname:
             node.named = True
     return group
 
@@ -100,6 +106,11 @@ def _are_all_stopped(parser: qparser.QueryParser, nodes: list[syntax.WordNode]) 
         if not (field and isinstance(field.analyzer, HypergeoAnalyzer)) or _terms(field, node.text):
             return False
     return True
+
+
+def _has_stems(parser: qparser.QueryParser, name: str) -> bool:
+    field = parser.schema[name] if parser.schema and name in parser.schema else None
+    return bool(field and field.analyzer) and is_stemmed(field)
 
 
 def _terms(field: Any, typed: str) -> list[str]:
@@ -119,7 +130,7 @@ def _boosts(multifield: plugins.MultifieldPlugin) -> dict[str, float]:
 
 def _expandable(node: Any, depth: int, wanted: bool) -> Iterator[syntax.WordNode]:
     """Yield the words that are asked for, as opposed to excluded or part of a sequence."""
-    if type(node) is syntax.WordNode and wanted:
+    if type(node) in _NODES and wanted:
         yield node
     elif isinstance(node, syntax.GroupNode):
         limits.check(depth, 2 * limits.NESTING, "levels of operators in the query")

@@ -1,6 +1,5 @@
 """The parts that we add to a tree of Whoosh's queries. `evaluator` gives them their meaning."""
 
-import copy
 import operator
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -14,6 +13,7 @@ from hypergeo_whoosh.adapter.index.attachment import Attachment
 from hypergeo_whoosh.adapter.index.snapshot import Snapshot
 from hypergeo_whoosh.adapter.internals.map_fields import on_the_maps
 from hypergeo_whoosh.core.ranking.allowed import Allowed
+from hypergeo_whoosh.core.ranking.alternatives import Alternative
 from hypergeo_whoosh.errors import HypergeoError
 
 # Whoosh 2.7.4 runs REQUIRE as ANDNOT, and its ANDNOT can let an excluded document through.
@@ -28,6 +28,7 @@ class Options:
     strength: float = 1.0
     without: tuple[str, ...] = ()
     precise: bool | None = None
+    typos: bool = True
 
     def __post_init__(self) -> None:
         if not (isinstance(self.strength, int | float) and 0 <= self.strength <= 10):
@@ -39,6 +40,9 @@ class Word(query.Term):
 
     Outside a `Root`, as in a span query, Whoosh runs it as the plain term that it also is.
     """
+
+    # What else may be meant: other ways to write it, or to finish it. The best of them counts.
+    alternatives: tuple[Alternative, ...] = ()
 
     def __init__(
         self, options: Options, source: str, fieldname: str, text: str, boost: float = 1.0
@@ -59,14 +63,29 @@ class Word(query.Term):
 
     def sought(self, snapshot: Snapshot, allowed: Allowed) -> list[tuple[str, float | None]]:
         """Return the terms that it finds. Those of relatives have a weight."""
-        dictionary = snapshot.dictionaries.get(self.fieldname)
-        if dictionary and self.options.strength:
-            return dictionary.sought(self.text, allowed, self.options.without)
-        return [(self.text, None)]
+        found: list[tuple[str, float | None]] = [(self.text, None)]
+        if self.options.strength and (dictionary := snapshot.dictionaries.get(self.fieldname)):
+            found = dictionary.sought(self.text, allowed, self.options.without)
+        return found + [(term, None) for each in self.alternatives for term in each.terms]
 
     def expanded_terms(self, ixreader: Any, phrases: bool = True) -> Iterator[tuple[str, str]]:
         snapshot = self.options.attachment.snapshot_of(ixreader)
         return ((self.fieldname, term) for term, _ in self.sought(snapshot, snapshot.live))
+
+
+class Beginning(query.Prefix):
+    """A prefix that also finds the words which it has outgrown the stem of: `configurat*`."""
+
+    def __init__(
+        self, options: Options, source: str, fieldname: str, text: str, boost: float = 1.0
+    ) -> None:
+        super().__init__(fieldname, text, boost)
+        self.options, self.source = options, source
+
+    def as_term(self) -> query.Prefix:
+        prefix = query.Prefix(self.fieldname, self.text, self.boost, self.constantscore)
+        prefix.startchar, prefix.endchar = self.startchar, self.endchar
+        return prefix
 
 
 class Root(query.WrappingQuery):
@@ -77,6 +96,8 @@ class Root(query.WrappingQuery):
 
     normal = free = False
     typed = ""
+    options: Options | None = None  # Those of its words.
+    original: Root | None = None  # Itself as it was before it was respelt or completed.
     allowed: Allowed | None = None  # The filter, where only the query can carry it to a matcher.
 
     def __eq__(self, other: object) -> bool:
@@ -98,9 +119,7 @@ class Root(query.WrappingQuery):
         return self.child.all_tokens(boost)
 
     def apply(self, change: Callable[[query.Query], query.Query]) -> Self:
-        twin = copy.copy(self)
-        twin.child = change(self.child)
-        return twin
+        return altered(self, child=change(self.child))
 
     def normalize(self) -> query.Query:
         if self.normal:
@@ -176,7 +195,7 @@ def is_ours(q: query.Query) -> bool:
 
 
 def _is_added(part: query.Query) -> bool:
-    return isinstance(part, Word | Root | Seeds) or on_the_maps(part)
+    return isinstance(part, Word | Beginning | Root | Seeds) or on_the_maps(part)
 
 
 def asked_for(q: query.Query) -> Iterator[query.Query]:
@@ -188,6 +207,15 @@ def asked_for(q: query.Query) -> Iterator[query.Query]:
             yield from asked_for(child)
 
 
+def roots_in(q: query.Query) -> Iterator[Root]:
+    """Yield the parts of a query that were each typed as one text, but for those excluded."""
+    if isinstance(q, Root) and q.typed:
+        yield q
+    elif type(q) is not query.Not:
+        for child in [q.a] if type(q) is query.AndNot else q.children():
+            yield from roots_in(child)
+
+
 def words_in(q: query.Query) -> Iterator[Word]:
     return (leaf for leaf in q.leaves() if isinstance(leaf, Word))
 
@@ -197,10 +225,41 @@ def exact(q: query.Query) -> query.Query:
 
     def unexpanded(part: query.Query) -> query.Query:
         if isinstance(part, Root):
-            return part.child
-        return part.as_term() if isinstance(part, Word) else part
+            return exact(part.original) if part.original else part.child
+        return part.as_term() if isinstance(part, Word | Beginning) else part
 
-    return q.accept(unexpanded) if any(isinstance(part, Root | Word) for part in parts(q)) else q
+    ours = Root | Word | Beginning
+    return q.accept(unexpanded) if any(isinstance(part, ours) for part in parts(q)) else q
+
+
+def changed(q: Any, change: Callable[[Any], query.Query], whole: type = Word) -> Any:
+    """Return a query with `change` made to each leaf that it asks for, or to each `whole` part.
+
+    What stays the same is shared. Whoosh's own `accept` copies everything, and drops some options.
+    """
+    if isinstance(q, whole):
+        return change(q)
+    if type(q) in (query.And, query.Or, query.DisjunctionMax):
+        new = [changed(part, change, whole) for part in q.subqueries]
+        return (
+            q
+            if all(map(operator.is_, new, q.subqueries, strict=True))
+            else altered(q, subqueries=new)
+        )
+    if isinstance(q, Root | query.ConstantScoreQuery):
+        child = changed(q.child, change, whole)
+        return q if child is q.child else altered(q, child=child)
+    if isinstance(q, query.AndNot | query.AndMaybe | query.Require | query.Otherwise):
+        a = changed(q.a, change, whole)
+        b = q.b if type(q) is query.AndNot else changed(q.b, change, whole)
+        return q if a is q.a and b is q.b else altered(q, a=a, b=b, subqueries=(a, b))
+    return change(q)
+
+
+def altered[Q](q: Q, **attributes: Any) -> Q:
+    twin = object.__new__(type(q))
+    vars(twin).update(vars(q), **attributes)
+    return twin
 
 
 def as_tuple(words: Iterable[str] | str) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """From a `Word` of a query to what the ranking looks up, or else to terms that Whoosh can score."""
 
 import re
+from functools import partial
 
 from whoosh import query
 
@@ -9,9 +10,10 @@ from hypergeo_whoosh.adapter.query.tree import Word
 from hypergeo_whoosh.core.model.impacts import BM25
 from hypergeo_whoosh.core.model.relatives import Grade
 from hypergeo_whoosh.core.ranking.allowed import Allowed
+from hypergeo_whoosh.core.ranking.alternatives import best_of
 from hypergeo_whoosh.core.ranking.scoring import Sought
+from hypergeo_whoosh.core.ranking.thesaurus import RELATIVE_SHARE
 
-_RELATIVE_SHARE = 0.3  # Under a weighting that we cannot soften, what a relative's score counts.
 _LETTERS = re.compile(r"\W*([^\W\d_]+)\W*")
 
 
@@ -28,6 +30,9 @@ def look_up(
     if dictionary is None or not options.strength or boost <= 0:
         return None
     entry = dictionary.entry(q.text, allowed, options.without, bm25)
+    if q.alternatives:
+        entries = partial(dictionary.entry, allowed=allowed, bm25=bm25)
+        entry = best_of(dictionary, entry, q.alternatives, entries)
     written = entry.spelt and _LETTERS.fullmatch(q.source)
     # Capitals make a keyword of a stop word: HAVING, WHO.
     stop = entry.stop and not (len(q.source) > 1 and q.source.isupper())
@@ -44,11 +49,11 @@ def look_up(
 
 def spelt_out(
     snapshot: Snapshot, q: Word, allowed: Allowed | None = None, reach: Grade = Grade.STAND_IN
-) -> list[query.Term]:
+) -> list[query.Query]:
     """Return a word's terms with boosts, for a weighting or a reader that only Whoosh can score."""
     thesaurus, options = snapshot.thesauri.get(q.fieldname), q.options
     if thesaurus is None or not options.strength:
-        return [q.as_term()]
+        return [q.as_term(), *_alternatives(q)]
     if allowed and (dictionary := snapshot.dictionaries.get(q.fieldname)):
         word = dictionary.entry(q.text, allowed).word
         forms = dictionary.forms(word) if word >= 0 else []
@@ -59,6 +64,16 @@ def spelt_out(
     for relative in relatives:
         if relative.grade <= reach:
             boosts |= dict.fromkeys(
-                relative.forms, _RELATIVE_SHARE * options.strength * relative.weight
+                relative.forms, RELATIVE_SHARE * options.strength * relative.weight
             )
-    return [query.Term(q.fieldname, term, boost=q.boost * boost) for term, boost in boosts.items()]
+    terms = [query.Term(q.fieldname, term, boost=q.boost * boost) for term, boost in boosts.items()]
+    return terms + _alternatives(q)
+
+
+def _alternatives(q: Word) -> list[query.Query]:
+    return [
+        query.Phrase(q.fieldname, [*terms], boost=q.boost * share)
+        if terms[1:]
+        else query.Term(q.fieldname, terms[0], boost=q.boost * share)
+        for terms, share in q.alternatives
+    ]

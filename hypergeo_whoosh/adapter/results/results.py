@@ -1,6 +1,6 @@
 """Whoosh's `Results` and `Hit`, with passages, and telling nothing of what a filter hides."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -83,6 +83,7 @@ class Hit(searching.Hit):
 
 class Results(searching.Results):
     corrected: str | None = None  # The query's text as it was respelt, if it was.
+    respelt: Mapping[str, str] = frozendict()  # Each word that was: {as typed: as searched}.
     filtered_count = 0  # Whoosh counts the hidden matches here, which would tell what they say.
 
     def __init__(self, searcher: Any, q: query.Query, collector: Any) -> None:

@@ -1,50 +1,49 @@
 """Show terms as words that can be read and typed back, taken only from allowed documents."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import islice
 from typing import Any
 
 from hypergeo_whoosh.adapter.index.fields import analyze
-from hypergeo_whoosh.adapter.index.occurrences import occurrences
 from hypergeo_whoosh.adapter.index.snapshot import Snapshot
-from hypergeo_whoosh.core.labels.names import lower_in_place
+from hypergeo_whoosh.adapter.spelling.wordbook import Shelf, Wordbook
+from hypergeo_whoosh.core.labels.usage import bare, commonest_form, mentions
 from hypergeo_whoosh.core.ranking.allowed import Allowed
+from hypergeo_whoosh.core.text import endings
 
-_WITNESSES = 5  # Documents that may be asked how they write a word, until two agree.
-_LONG = 5000  # Characters. A longer text is slow to read, and needs no second opinion.
-_MENTIONS = 40
-_WORD = re.compile(r"\w+")
-_ENDINGS = "", "e", "s", "es", "ed", "ing", "ion", "al", "er", "en", "a", "o"
-# English words seldom end like this, so a stem that does has lost an "e": "lodg", "templ".
-_CLIPPED = re.compile(
-    r"(?:v|[dr]g|.[^aeiou]ag|[^aeioulrwy]l|[^i]c|[^su]s|.[aeo]us|[^tz]z|[^aeo]u|.[st]ur|...[^aeo]at)$"
-)
+_WITNESSES = 3  # Stored texts that are read for a term whose written forms no cache lists.
 
 
 class Speller:
     def __init__(self, snapshot: Snapshot, allowed: Allowed) -> None:
-        self.snapshot, self.allowed = snapshot, allowed
-        self._known: dict[tuple[str, ...], str | None] = {}
-        if allowed is snapshot.live:  # With no filter, all searchers of a commit spell alike.
-            commit = [(leaf.segment.key, leaf.reader.doc_count()) for leaf in snapshot.leaves]
-            self._known = snapshot.shared.latest("spellings", commit, dict)
+        self.snapshot, self.allowed, self.book = snapshot, allowed, Wordbook.of(snapshot)
+        # With nothing hidden, all searchers of a commit spell alike.
+        self._known = self.book.spelt if allowed.everything else {}
 
     def __call__(self, forms: Iterable[str]) -> str | None:
         """Spell a word given by its terms, or return None if no allowed document has it."""
         key = tuple(forms)
         if key not in self._known:
-            self._known[key] = self._spell(key)
+            self._known[key] = next(filter(None, map(self._spell, key)), None)
         return self._known[key]
+
+    def written(self, term: str) -> Counter[str]:
+        """Count the allowed documents that write a stem in each way, where the caches can tell."""
+        counts = Counter[str]()
+        for shelf, place in self._places(term):
+            for form in shelf.cache.spellings.forms[place][0].tolist() if shelf.is_spelt else ():
+                if count := shelf.count(form, self.allowed):
+                    counts[shelf.words.lexicon[form]] += count
+        return counts
 
     def without_text(self, name: str, term: str, doc: int) -> str:
         """Spell a term that a document has from the field's spelling list, or else by rule."""
         field, reader = self.snapshot.schema[name], self.snapshot.leaf_of(doc).reader
         guess = typable(field, term)
         # The list does not say which documents its words come from, so all must be allowed.
-        filtered = self.allowed is not self.snapshot.live
-        if not field.separate_spelling() or filtered or reader.has_deletions():
+        if not field.separate_spelling() or not self.allowed.everything:
             return guess
         listed = field.spelling_fieldname(name)
         if (listed, guess) in reader:
@@ -55,43 +54,45 @@ class Speller:
                 return word
         return guess
 
-    def _spell(self, forms: tuple[str, ...]) -> str | None:
-        snapshot, fallback = self.snapshot, None
-        for term in forms:
-            for name, thesaurus in snapshot.thesauri.items():
-                field, votes = snapshot.schema[name], Counter[str]()
-                for doc in islice(self._holders(name, term), _WITNESSES if field.stored else 1):
-                    fallback = fallback or (name, term, doc)
-                    if not (field.stored or thesaurus.stemmed):
-                        return term
-                    text = snapshot.reader.stored_fields(doc).get(name) if field.stored else None
-                    if word := as_written(field, term, [text]):
-                        votes[word] += 1
-                        if word == term or votes[word] > 1 or len(text or "") > _LONG:
-                            return word
-                if votes:
-                    return min(votes, key=len)
+    def _places(self, term: str) -> list[tuple[Shelf, int]]:
+        places = ((shelf, shelf.cache.terms.find(term)) for shelf in self.book.shelves)
+        return [(shelf, place) for shelf, place in places if place >= 0]
+
+    def _spell(self, term: str) -> str | None:
+        if counts := self.written(term):
+            return min(counts, key=lambda form: (-counts[form], len(form), form))
+        fallback, snapshot = None, self.snapshot
+        for shelf, place in self._places(term):
+            field = snapshot.schema[shelf.name]
+            if docs := [*islice(self._holders(shelf, place), _WITNESSES)]:
+                if not shelf.dictionary.field.stemmed and shelf.analysis["café"] == ("café",):
+                    return term  # Nothing of the word was lost.
+                fallback = fallback or (shelf.name, term, docs[0])
+                stored = map(snapshot.reader.stored_fields, docs if field.stored else ())
+                if word := as_written(field, term, (each.get(shelf.name) for each in stored)):
+                    return word
         return fallback and self.without_text(*fallback)
 
-    def _holders(self, name: str, term: str) -> Iterator[int]:
-        """Yield allowed documents with a term: some from all over a segment, then the others."""
-        leaves = range(len(self.snapshot.leaves))
-        for docs in occurrences(self.snapshot, (name, term.encode()), leaves):
-            step = len(docs) // _WITNESSES + 1
-            if not self.allowed.tests:
-                docs = docs[self.allowed(docs)]
-                yield from dict.fromkeys(docs[:: len(docs) // _WITNESSES + 1].tolist())
-                continue
-            for start in range(step):  # A slow filter is asked about few documents at a time.
-                some = docs[start::step]
-                yield from dict.fromkeys(some[self.allowed(some)].tolist())
+    def _holders(self, shelf: Shelf, place: int) -> Iterator[int]:
+        """Yield the allowed documents with a term. A slow filter is asked about few at a time."""
+        docs = shelf.cache.term_rows[place][0].astype(int) + shelf.start
+        step = _WITNESSES if self.allowed.tests else len(docs) + 1
+        for some in (docs[at : at + step] for at in range(0, len(docs), step)):
+            yield from some[self.allowed(some)][:_WITNESSES].tolist()
 
 
 def as_written(field: Any, term: str, texts: Iterable[Any]) -> str | None:
     """Return the way in which some texts most often write a term, if they do."""
-    for mentions in _mentions(field, term, [text for text in texts if isinstance(text, str)]):
-        counts = Counter(word.lower() for word in mentions)
-        words = sorted(set(mentions), key=lambda word: (-counts[word.lower()], len(word), word))
+    pairs = [(text, bare(text)) for text in texts if isinstance(text, str)]
+    typing = cache(lambda word: _first_typing(field, term, [word]))
+    if word := commonest_form(mentions(prefixes_of(term), pairs, lambda word: bool(typing(word)))):
+        return typing(word)
+    # It is written with signs or other letters than it has: "high-speed", "Straße".
+    chunks = dict.fromkeys(chunk for text, _ in pairs for chunk in text.split())
+    likely = (chunk for chunk in chunks if term[:1] in chunk.lower() and not chunk.isalnum())
+    for text in map(" ".join, (likely, chunks)):
+        tokens = field.analyzer(text, positions=True, chars=True, mode="index")
+        words = (text[token.startchar : token.endchar] for token in tokens if token.text == term)
         if word := _first_typing(field, term, words):
             return word
     return None
@@ -99,16 +100,8 @@ def as_written(field: Any, term: str, texts: Iterable[Any]) -> str | None:
 
 def typable(field: Any, term: str) -> str:
     """Return a text that the field turns into this term: stemming a stem can change it."""
-    guesses = [term + ending for ending in _ENDINGS]
-    likely = term[:-1] + "y" if term.endswith("i") else term + "e" * bool(_CLIPPED.search(term))
-    if likely != term and analyze(field, "directories") == ["directori"]:  # It stems English.
-        guesses.insert(0, likely)
-    return _first_typing(field, term, guesses) or term
-
-
-def _first_typing(field: Any, term: str, words: Iterable[str]) -> str | None:
-    spellings = (spelling for word in words for spelling in dict.fromkeys([word.lower(), word]))
-    return next((spelling for spelling in spellings if analyze(field, spelling) == [term]), None)
+    english = analyze(field, "directories") == ["directori"]
+    return _first_typing(field, term, endings.likeliest(term, english)) or term
 
 
 def prefixes_of(term: str) -> list[str]:
@@ -116,23 +109,7 @@ def prefixes_of(term: str) -> list[str]:
     return list(dict.fromkeys([term.removesuffix("i") or term, term[: max(2, len(term) - 2)]]))
 
 
-def _mentions(field: Any, term: str, texts: list[str]) -> Iterator[list[str]]:
-    """Yield lists of words that may be the term, the cheapest to find first."""
-    prefixes = [lower_in_place(prefix) for prefix in prefixes_of(term)]
-    for attempt, prefix in enumerate([prefixes[0], *prefixes]):
-        searched = map(lower_in_place, texts) if attempt else texts  # Lowering a book is slow.
-        found = (islice(word_starts(prefix, text), _MENTIONS) for text in searched)
-        starts = zip(texts, found, strict=True)
-        yield [word[0] for text, each in starts for s in each if (word := _WORD.match(text, s))]
-    chunks = dict.fromkeys(chunk for text in texts for chunk in text.split())
-    likely = (chunk for chunk in chunks if prefixes[-1] in chunk.lower() or not chunk.isascii())
-    for text in map(" ".join, (likely, chunks)):
-        tokens = field.analyzer(text, positions=True, chars=True, mode="index")
-        yield [text[token.startchar : token.endchar] for token in tokens if token.text == term]
-
-
-def word_starts(prefix: str, text: str) -> Iterator[int]:
-    start = -1
-    while (start := text.find(prefix, start + 1)) >= 0:
-        if not text[start - 1 : start].isalnum():
-            yield start
+def _first_typing(field: Any, term: str, words: Iterable[str]) -> str | None:
+    """An analyzer that also gives a word's parts gives the whole first."""
+    spellings = (spelling for word in words for spelling in dict.fromkeys([word.lower(), word]))
+    return next((each for each in spellings if analyze(field, each)[:1] == [term]), None)

@@ -1,0 +1,62 @@
+"""Let the words of a query also find what is written together, apart, or by its parts."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from itertools import pairwise
+from typing import Any
+
+from whoosh import query
+
+from hypergeo_whoosh.adapter.query.tree import Word, altered
+from hypergeo_whoosh.adapter.spelling import compounds
+from hypergeo_whoosh.adapter.spelling.wordbook import Wordbook
+from hypergeo_whoosh.core.ranking.allowed import Allowed
+from hypergeo_whoosh.core.ranking.alternatives import Alternative
+
+_SHARE = 0.9  # What "wi fi" scores in a search for "wifi", and the other way round.
+
+type Writings = dict[str, list[tuple[str, ...]]]  # For each piece: one word, or two side by side.
+
+
+def other_writings(
+    book: Wordbook, allowed: Allowed, pieces: list[str], sources: Collection[str]
+) -> Writings:
+    """Find how else the allowed documents write the `sources`, which are among some `pieces`."""
+    found: Writings = defaultdict(list)
+    for pair in pairwise(pieces):
+        if book.needs_no_help(pair):
+            continue
+        if not (whole := compounds.joined(book, allowed, *pair)):
+            book.note_unjoined(pair, allowed)
+        elif all(piece in sources or book.drops(piece) for piece in pair):
+            for piece in pair:
+                found[piece].append((whole,))
+    for source in sources:
+        if not book.needs_no_help(source):
+            if whole := compounds.joined(book, allowed, source):
+                found[source].append((whole,))
+            if halves := compounds.halves(book, allowed, source):
+                found[source].append(halves)
+    return found
+
+
+def with_writings(book: Wordbook, writings: Writings, q: Any) -> query.Query:
+    if type(q) is not Word or q.source not in writings or q.fieldname not in book.dictionaries:
+        return q
+    analysis, found = book.analyses[q.fieldname], []
+    for words in writings[q.source]:
+        terms = tuple(term for word in words for term in analysis[word][:1])
+        # Of "wi-fi" a query may have the parts already, and then only its whole needs them.
+        is_new = q.text not in terms and len(terms) == len(words)
+        if is_new and (len(terms) == 1 or analysis.field.supports("positions")):
+            found.append(Alternative(terms, _SHARE))
+    return altered(q, alternatives=tuple(found)) if found else q
+
+
+def by_parts(book: Wordbook, parts: dict[str, list[str]], q: Any) -> query.Query:
+    """Let all the parts of an unknown name stand for it."""
+    if type(q) is not Word or q.source not in parts or q.fieldname not in book.dictionaries:
+        return q
+    analysis = book.analyses[q.fieldname]
+    words = [altered(q, source=p, text=term) for p in parts[q.source] for term in analysis[p][:1]]
+    return query.And(words) if words[1:] and analysis[q.source][:1] == (q.text,) else q

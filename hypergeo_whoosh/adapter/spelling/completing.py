@@ -1,0 +1,126 @@
+"""What an unfinished word may become."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+
+import numpy as np
+
+from hypergeo_whoosh.adapter.spelling import respelling
+from hypergeo_whoosh.adapter.spelling.context import Context
+from hypergeo_whoosh.adapter.spelling.wordbook import Shelf
+from hypergeo_whoosh.analysis import fold
+from hypergeo_whoosh.core.arrays import best
+from hypergeo_whoosh.core.ranking.allowed import Allowed
+from hypergeo_whoosh.core.text import endings, typos
+
+MOST = 50  # Completions of one word that are searched for.
+_COMPARED = 8  # The likeliest so far, which are also looked for beside the word before.
+_TAIL = re.compile(r"(?:\w+[.'’])*\w+$")
+_LONGEST = 200
+_SHORTEST = 5  # Letters that an unfinished word needs to be respelt.
+
+
+def tails(text: str) -> list[str]:
+    """Return what may be unfinished at a text's end: a whole name, and then its last parts."""
+    if not text or text[-1].isspace() or len(piece := text.rsplit(None, 1)[-1]) > _LONGEST:
+        return []
+    if piece.isalnum():
+        return [piece]
+    if not (tail := _TAIL.search(piece)):
+        return []
+    last = tail[0].rpartition(".")[2]
+    return [*filter(None, dict.fromkeys([tail[0], last, last.rpartition("_")[2]]))]
+
+
+def completions(
+    prefix: str, fields: Collection[str], context: Context, limit: int = MOST
+) -> dict[str, float]:
+    """Return the terms of the words with a prefix, with their support, the likeliest first.
+
+    The fields must have one analyzer.
+    """
+    allowed, prefix = context.allowed, prefix.lower()
+    found = [
+        (shelf, terms)
+        for shelf in context.book.within(fields)
+        if (terms := terms_beginning(shelf, prefix, allowed))
+    ]
+    if all(len(terms) == 1 for _, terms in found):
+        texts = {shelf.cache.terms[terms[0]] for shelf, terms in found}
+        if len(texts) < 2 and (
+            allowed.everything
+            or any(allowed.any(s.cache.term_rows[t[0]][0], None, s.start) for s, t in found)
+        ):
+            return dict.fromkeys(texts, 1.0)
+
+    support: dict[str, float] = defaultdict(float)
+    for shelf, terms in found:
+        votes, lexicon = context.support(shelf, np.array(terms)), shelf.cache.terms
+        for at in range(len(terms)) if len(terms) <= limit else best(votes, limit).tolist():
+            if vote := votes.item(at):
+                support[lexicon[terms[at]]] += vote
+    if context.before:
+        for term in _ranked(support)[:_COMPARED]:
+            support[term] += sum(context.adjacent(name, term) for name in fields)
+    return {term: support[term] for term in _ranked(support)[:limit]}
+
+
+def begins_a_word(prefix: str, fields: Collection[str], context: Context) -> bool:
+    allowed = context.allowed
+    return any(
+        allowed.any(shelf.cache.term_rows[term][0], None, shelf.start)
+        for shelf in context.book.within(fields)
+        for term in terms_beginning(shelf, prefix.lower(), allowed)
+    )
+
+
+def respelt(piece: str, fields: Collection[str], context: Context) -> str:
+    """Mend a slip in a piece that begins no word. It may be a whole word, or only a beginning."""
+    meant = respelling.respelt(piece, fields, context)
+    if meant == piece and respelling.is_word(piece) and len(piece) >= _SHORTEST:
+        for text in typos.slips(piece.lower()):
+            if begins_a_word(text, fields, context):
+                return respelling.cased(text, piece)
+    return meant
+
+
+def begins(word: str, prefix: str) -> bool:
+    """Tell whether a word has a lower-case prefix, accents and hyphens aside."""
+    return word.startswith(prefix) or fold(word).replace("-", "").startswith(fold(prefix))
+
+
+def terms_beginning(shelf: Shelf, prefix: str, allowed: Allowed) -> list[int]:
+    """Return the terms with a prefix, and those of the allowed words that have it."""
+    terms = shelf.terms.beginning(prefix)
+    if not terms and not prefix.isascii():
+        terms = shelf.terms.beginning(fold(prefix))
+    return [*terms, *(term for term in outgrown(shelf, prefix, allowed) if term not in terms)]
+
+
+def outgrown(shelf: Shelf, prefix: str, allowed: Allowed) -> list[int]:
+    """Return the stems of the words with a prefix, which may be longer than they are."""
+    if shelf.only_stems:
+        return sorted({term for _, term in guessed(shelf, prefix)})
+    if not (shelf.is_spelt and (words := shelf.words.beginning(prefix))):
+        return []
+    terms = shelf.cache.spellings.terms[words.start : words.stop].tolist()
+    if allowed.everything:
+        return sorted(set(terms))
+    # Whether a document may be seen need not be asked where the stem has the prefix anyway.
+    plain = shelf.terms.beginning(prefix)
+    pairs = zip(words, terms, strict=True)
+    return sorted({term for word, term in pairs if term in plain or shelf.shows(word, allowed)})
+
+
+def guessed(shelf: Shelf, prefix: str) -> Iterator[tuple[str, int]]:
+    """Yield the words with a prefix that a shorter stem may have come from, with that stem."""
+    for head in endings.heads(prefix):
+        if (term := shelf.terms.lexicon.find(head)) >= 0:
+            words = (word for word in [*endings.grown(head), prefix] if word.startswith(prefix))
+            if word := next((word for word in words if shelf.find(word) == term), None):
+                yield word, term
+
+
+def _ranked(support: dict[str, float]) -> list[str]:
+    return sorted(support, key=lambda term: (-support[term], term))

@@ -1,0 +1,96 @@
+"""How well a word fits the rest of a query, as the allowed documents have it."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from hypergeo_whoosh.adapter.spelling.wordbook import Shelf, Wordbook
+from hypergeo_whoosh.core.arrays import Floats, Ints
+from hypergeo_whoosh.core.model.impacts import FULL
+from hypergeo_whoosh.core.ranking.allowed import Allowed
+from hypergeo_whoosh.core.ranking.alternatives import side_by_side
+from hypergeo_whoosh.core.ranking.dictionary import Dictionary, Entry
+from hypergeo_whoosh.core.ranking.hits import Hits, total
+
+WINDOW = 6  # Pieces of text on each side that have a say.
+_PULL = 3.0 / FULL  # A document counts e to this power times more for each unit of a word's impact.
+_TITLE = 4.0  # People look for what titles say.
+_ADJACENT = 20.0  # Times that a document counts if the word stands beside its neighbour there.
+
+
+class Context:
+    """The pieces of text `before` and `after` a word, in the order in which they were typed."""
+
+    def __init__(
+        self, book: Wordbook, allowed: Allowed, before: Sequence[str], after: Sequence[str] = ()
+    ) -> None:
+        self.book, self.allowed = book, allowed
+        self.before, self.after = before[-WINDOW:], after[:WINDOW]
+
+    def support(self, shelf: Shelf, terms: Ints) -> Floats:
+        """For some of a shelf's terms, count the documents, and most those with the other words."""
+        docs, impacts, sizes = shelf.cache.term_rows.take(terms)
+        owners = np.arange(len(terms)).repeat(sizes)
+        return np.bincount(owners, self._votes(shelf.dictionary, docs, impacts, shelf.start))
+
+    def adjacent(self, name: str, term: str) -> float:
+        """Return the further support of the documents that have a term beside a neighbour."""
+        dictionary, found = self.book.dictionaries[name], 0.0
+        starts = dictionary.collection.starts
+        for neighbour, is_before in self._neighbours[name]:
+            entry = dictionary.entry(term, self.allowed)
+            entries = (neighbour, entry) if is_before else (entry, neighbour)
+            for docs, impacts, segment in side_by_side(dictionary, entries):
+                found += self._votes(dictionary, docs, impacts, starts[segment]).sum()
+        return _ADJACENT * found
+
+    def _votes(self, dictionary: Dictionary, docs: Ints, impacts: Ints, start: int) -> Floats:
+        docs = np.add(docs, start, dtype=np.intp)
+        pull = impacts if self._others is None else self._others.at(docs) + impacts
+        votes = np.exp(pull * _PULL)
+        if not self.allowed.everything:
+            votes *= self.allowed(docs)
+        return votes * _TITLE if dictionary.is_title else votes
+
+    @cached_property
+    def _others(self) -> Hits | None:
+        """The sum of the other words' impacts in each document."""
+        found = []
+        for piece in {*self.before, *self.after}:
+            for dictionary, terms in self.book.terms(piece):
+                starts = dictionary.collection.starts
+                for entry in (dictionary.entry(term, self.allowed) for term in terms):
+                    for docs, impacts, segment in () if entry.stop else entry.exact:
+                        start = starts[segment]
+                        found.append((docs + np.intp(start) if start else docs, impacts))
+        if not found:
+            return None
+        docs, impacts = zip(*found)  # noqa: B905
+        scores = np.concatenate(impacts, dtype=np.float32)
+        return total(np.concatenate(docs, dtype=np.intp), scores, self.book.size)
+
+    @cached_property
+    def _neighbours(self) -> dict[str, list[tuple[Entry, bool]]]:
+        """For each field, the nearest term on each side, and whether it comes before."""
+        found: dict[str, list[tuple[Entry, bool]]] = {}
+        for name, dictionary in self.book.dictionaries.items():
+            analysis, found[name] = self.book.analyses[name], []
+            for pieces, is_before in (self.before[::-1], True), (self.after, False):
+                if terms := next(filter(None, map(analysis.__getitem__, pieces)), None):
+                    entry = dictionary.entry(terms[-1 if is_before else 0], self.allowed)
+                    found[name].append((entry, is_before))
+        return found
+
+    def is_beside(self, name: str, term: str) -> bool:
+        """Tell whether an allowed document has a term beside a neighbour that is no stop word."""
+        dictionary = self.book.dictionaries[name]
+        entry, starts = dictionary.entry(term, self.allowed), dictionary.collection.starts
+        return any(
+            self.allowed.any(docs, None, starts[segment])
+            for neighbour, is_before in self._neighbours[name]
+            if not neighbour.stop
+            for docs, _, segment in side_by_side(
+                dictionary, (neighbour, entry) if is_before else (entry, neighbour)
+            )
+        )
