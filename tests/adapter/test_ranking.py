@@ -81,10 +81,10 @@ STAGES = {
         {"lead_weight": 0},
     ),
     "words meet in a passage": (
-        "zinc quartz",
+        "417 902",
         [
-            page("", FILLER * 20 + "zinc town " + FILLER * 200 + "quartz " + FILLER * 20),
-            page("", FILLER * 100 + "quartz town zinc " + FILLER * 140),
+            page("", FILLER * 20 + "417 town " + FILLER * 200 + "902 " + FILLER * 20),
+            page("", FILLER * 100 + "902 town 417 " + FILLER * 140),
         ],
         {"long_document": 10_000},
     ),

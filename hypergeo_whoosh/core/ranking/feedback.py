@@ -1,12 +1,13 @@
 """Reorder the best matches by how close they are to the topic of the very best."""
 
+import math
+
 import numpy as np
 
-from hypergeo_whoosh.core.arrays import unit
 from hypergeo_whoosh.core.model.sketches import ONE
 from hypergeo_whoosh.core.ranking.allowed import Allowed
 from hypergeo_whoosh.core.ranking.collection import Collection
-from hypergeo_whoosh.core.ranking.hits import Hits, distinct
+from hypergeo_whoosh.core.ranking.hits import Hits
 from hypergeo_whoosh.core.ranking.routing import route
 
 
@@ -19,18 +20,21 @@ def with_feedback(collection: Collection, hits: Hits, allowed: Allowed, words: i
     if len(docs) < 2:
         return hits
     leaders, best = slice(ranking.feedback_documents), scores.item(0)
-    trust = np.exp(
-        scores[leaders] * (ranking.feedback_sharpness / best) - ranking.feedback_sharpness
-    )
+    sharpness = ranking.feedback_sharpness
+    trust = np.exp(scores[leaders] * (sharpness / best) - sharpness, dtype=np.float32)
     vectors = collection.vectors(docs)
-    topic = unit(trust.astype(np.float32) @ vectors[leaders])
+    topic = trust.dot(vectors[leaders])
+    topic /= math.sqrt(topic.dot(topic)) + 1e-12
+    cosines = vectors.dot(topic / ONE)
     if words >= ranking.long_query and ranking.feedback_nodes:
+        # A long query also finds the documents that lie near its topic on the map.
         nearby = route(collection, topic, allowed, ranking.feedback_nodes, 0)
-        docs = distinct(np.concatenate([docs, nearby]), collection.size)
-        cosines = collection.cosines(docs, topic)
-        kept = cosines > np.where(hits.has(docs), 0, ranking.min_topic_cosine)
-        return hits.plus(
-            Hits(docs[kept], cosines[kept] * (ranking.feedback_weight * best)), collection.size
+        known = hits.at(nearby)
+        closeness = collection.cosines(nearby, topic)
+        closeness *= (known < scores.item(-1)) & (
+            (known > 0) | (closeness > ranking.min_topic_cosine)
         )
-    gains = np.maximum(vectors @ (topic * (ranking.feedback_weight * best / ONE)), 0)
-    return hits.raised(docs, gains)
+        docs, cosines = np.concatenate([docs, nearby]), np.concatenate([cosines, closeness])
+    kept = (cosines > 0).nonzero()[0]
+    gains = Hits(docs.take(kept), cosines.take(kept) * (ranking.feedback_weight * best))
+    return hits.plus(gains, collection.size)

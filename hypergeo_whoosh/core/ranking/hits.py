@@ -7,6 +7,7 @@ import numpy as np
 
 from hypergeo_whoosh.core.arrays import Bools, Floats, Ints, among, best, run_starts
 
+_LEAST = 1e-30  # Any hit scores more.
 _LANES = 32  # A dense array is searched as this many rows, whose maxima are cheap to take.
 # Sorting some entries beats a dense array only with this many documents, and so many for each.
 _MANY, _SPARSE = 30_000, 24
@@ -47,8 +48,8 @@ class Hits:
         return self.docs[order], self.scores[order]
 
     def plus(self, other: Hits, size: int) -> Hits:
-        """Add positive scores to these, which must not be used afterwards."""
-        return union([self, other], size) if len(self) else other
+        """Add positive scores, in any order, to these, which must not be used afterwards."""
+        return union([self, other], size) if len(other) else self
 
     def raised(self, docs: Ints, scores: Floats) -> Hits:
         """As `plus`, but only for documents that are hits already. `docs` may have repeats."""
@@ -89,10 +90,12 @@ class _DenseHits(Hits):
             # At least `count` documents reach the count-th highest of the columns' maxima.
             peaks = totals[len(totals) % _LANES :].reshape(_LANES, -1).max(axis=0)
             peaks.partition(-count)
-            if peaks[-count] > 0:
-                docs = (totals >= peaks[-count]).nonzero()[0]
-                return Hits(docs, totals.take(docs)).top(count)
-        return super().top(count)
+        elif count is not None and count < len(totals):
+            peaks = np.partition(totals, -count)
+        else:
+            return super().top(count)
+        docs = (totals >= max(peaks.item(-count), _LEAST)).nonzero()[0]
+        return Hits(docs, totals.take(docs)).top(count)
 
     def plus(self, other: Hits, size: int) -> Hits:
         self._totals[other.docs] += other.scores
