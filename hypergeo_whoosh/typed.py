@@ -46,9 +46,7 @@ def search_typed(
             # `unknown option "x"` has the form of a query. What tells is that it finds nothing.
             if not (guessed and results.is_empty() and _may_be_message(unquoted, named)):
                 return results, True
-    if prefix:
-        options["prefix"] = True
-    return searcher.search_text(text, **options), False
+    return searcher.search_text(text, prefix=prefix, **options), False
 
 
 def _looks_like_syntax(text: str, unquoted: str, named: set[str], schema: Any) -> bool:

@@ -1,4 +1,4 @@
-"""The `search` and `similar` verbs."""
+"""The `search`, `complete` and `similar` verbs."""
 
 import argparse
 import sys
@@ -11,6 +11,7 @@ from hypergeo_whoosh.cli.common import (
     note,
     open_geo,
     positive,
+    print_json,
     safe,
 )
 from hypergeo_whoosh.errors import HypergeoError
@@ -42,6 +43,8 @@ def add_commands(subparsers: Any) -> None:
     mode: dict[str, Any] = {"action": "store_const", "dest": "syntax"}
     add_mode("--syntax", const=True, help="always use Whoosh's query language", **mode)
     add_mode("--plain", const=False, help="always read QUERY as free text", **mode)
+    add("--prefix", action="store_true", help="the last word of free text may be unfinished")
+    add("--no-typos", dest="typos", action="store_false", help="never respell a word")
     add("--sort", metavar="FIELD", help="order by this field, least first, and then by relevance")
     add("--reverse", action="store_true", help="with --sort: greatest first")
     add("--explain", action="store_true", help="show which word matched through which relative")
@@ -49,6 +52,15 @@ def add_commands(subparsers: Any) -> None:
     add("--strength", type=float, default=1.0, metavar="S", help="from 0 (off) to 10; default: 1")
     add("--without", action="append", default=[], metavar="WORD", help="never use this relative")
     _add_paging(parser)
+
+    parser = add_verb(
+        subparsers, "complete", _complete, "finish a half-typed query", "hypergeo complete idx fer"
+    )
+    parser.add_argument("query", nargs="*", metavar="TEXT", help="what has been typed so far")
+    parser.add_argument(
+        "-n", "--limit", type=positive, default=10, metavar="N", help="at most N (default: 10)"
+    )
+    add_filter(parser)
 
     parser = add_verb(
         subparsers,
@@ -104,11 +116,15 @@ def _search(args: argparse.Namespace) -> None:
             searcher,
             text,
             syntax=args.syntax,
+            prefix=args.prefix,
+            typos=args.typos,
             limit=None if args.sort else args.page * args.limit,
             filter=allowed,
             strength=args.strength,
             without=args.without,
         )
+        if results.corrected:
+            note(f"Searched for: {results.corrected} (--no-typos searches as typed)")
         if args.sort:
             sort_by(results, args.sort, args.reverse)
         listing = Listing(results, args)
@@ -135,6 +151,18 @@ def _print_expansions(expansions: dict[str, list[tuple[str, float]]]) -> None:
         print(safe(f"{typed}: {listed or 'no relatives'}"))
     if expansions:
         print()
+
+
+def _complete(args: argparse.Namespace) -> None:
+    """Print ways to finish a query, the likeliest first, one on each line. Each finds something."""
+    with open_geo(args).searcher() as searcher:
+        allowed = parse_filter(args.filter, searcher)
+        completions = searcher.complete(" ".join(args.query), args.limit, allowed)
+    if args.json:
+        print_json(completions)
+    else:
+        for completion in completions:
+            print(safe(completion))
 
 
 def _similar(args: argparse.Namespace) -> None:

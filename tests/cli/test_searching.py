@@ -140,6 +140,20 @@ def test_sort_keeps_ties_in_rank_order_and_puts_the_missing_last(run, tmp_path, 
     assert "neither stored" in run(*words[:-1], "body").err
 
 
+def test_a_misspelt_word_is_corrected_aloud_unless_typos_are_off(search):
+    for mode in "--plain", "--syntax":
+        outcome = search("vinyeard", mode, "--json")
+        assert ids(outcome) == ids(search("vineyard", mode, "--json")) != []
+        assert outcome.err.startswith("Searched for: vineyard")
+        assert search("vinyeard", mode, "--no-typos", "--json").json == []
+
+
+def test_a_half_typed_word_is_searched_and_completed_within_the_filter(search, run, example_dir):
+    assert "vineyard" in search("viney", "--prefix", "--no-typos", "--json").json[0]["snippet"].lower()
+    assert run("complete", example_dir, "viney", "-n", 1).out.startswith("vineyard")
+    assert run("complete", example_dir, "viney", "--filter", "id:none", "--json").json == []
+
+
 def test_a_hit_shows_the_heading_of_its_match_and_links_to_it(run, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     filler = "Boats leave at dawn. " * 50
