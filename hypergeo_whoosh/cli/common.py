@@ -51,6 +51,11 @@ def add_filter(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_encoder(parser: Any, summary: str) -> None:
+    """Add `--encoder`, for `open_geo` to read."""
+    parser.add_argument("--encoder", metavar="NAME", help=summary)
+
+
 def positive(text: str) -> int:
     """An argument type for counts."""
     if not text.isdecimal() or int(text) < 1:
@@ -65,7 +70,7 @@ def _names(text: str) -> list[str]:
 def open_geo(args: argparse.Namespace) -> Hypergeo:
     """Attach to the index that the common arguments name."""
     ix = open_index(args.index_dir, args.index_name)
-    return attach(ix, fields=args.fields, model_dir=args.model_dir)
+    return attach(ix, args.fields, args.model_dir, encoder=vars(args).get("encoder"))
 
 
 def file_text(name: str) -> str:

@@ -5,6 +5,7 @@ import sys
 from typing import Any
 
 from hypergeo_whoosh.cli.common import (
+    add_encoder,
     add_filter,
     add_verb,
     file_text,
@@ -51,6 +52,7 @@ def add_commands(subparsers: Any) -> None:
     add("--compare", action="store_true", help="show stock Whoosh's results beside ours")
     add("--strength", type=float, default=1.0, metavar="S", help="from 0 (off) to 10; default: 1")
     add("--without", action="append", default=[], metavar="WORD", help="never use this relative")
+    add_encoder(parser, "the encoder that taught the model, to read the query too")
     _add_paging(parser)
 
     parser = add_verb(

@@ -6,7 +6,14 @@ from contextlib import suppress
 from typing import Any
 lazy from dataclasses import asdict
 
-from hypergeo_whoosh.cli.common import add_filter, add_verb, open_geo, print_json, print_text
+from hypergeo_whoosh.cli.common import (
+    add_encoder,
+    add_filter,
+    add_verb,
+    open_geo,
+    print_json,
+    print_text,
+)
 from hypergeo_whoosh.cli.words import steering_lines
 from hypergeo_whoosh.errors import HypergeoError, HypergeoWarning
 lazy from hypergeo_whoosh import Hypergeo, Report
@@ -21,6 +28,7 @@ def add_commands(subparsers: Any) -> None:
         "learn both maps from any Whoosh index",
         "hypergeo train idx",
         "hypergeo train idx --if-stale",
+        "hypergeo train idx --encoder sentence-transformers/all-MiniLM-L6-v2",
         "hypergeo train idx --filter tenant:acme --model-dir models/acme",
     )
     add = parser.add_argument
@@ -36,7 +44,15 @@ def add_commands(subparsers: Any) -> None:
     )
     add_filter(parser)
     add("--if-stale", action="store_true", help="train as last time if it is due; else update")
-    add_verb(subparsers, "update", _update, "place new documents on the maps, without training")
+    either = parser.add_mutually_exclusive_group()
+    add_encoder(either, "a pretrained model's name or folder, to teach the maps")
+    drop: dict[str, Any] = {"action": "store_const", "const": False, "dest": "encoder"}
+    either.add_argument("--no-encoder", help="forget what an encoder has taught", **drop)
+
+    parser = add_verb(
+        subparsers, "update", _update, "place new documents on the maps, without training"
+    )
+    add_encoder(parser, "the encoder that taught the model, to encode the new documents")
     add_verb(subparsers, "status", _status, "say whether the model is up to date")
 
 
@@ -117,8 +133,8 @@ def _update(args: argparse.Namespace) -> None:
 
 
 def _status(args: argparse.Namespace) -> None:
-    """Show whether the index is trained, how many documents are not yet placed, how far it has
-    drifted from the model, what to do next, and the blocked and pinned words.
+    """Show whether the index is trained, how many documents are not yet placed or encoded, how far
+    it has drifted from the model, what to do next, and the blocked and pinned words.
     """
     geo = open_geo(args)
     status, steering = geo.status(), geo.steering()

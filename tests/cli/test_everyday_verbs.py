@@ -8,6 +8,7 @@ import pytest
 from whoosh import index
 
 from hypergeo_whoosh.cli import _parser
+from tests.encoders import Encoder
 
 
 @pytest.fixture
@@ -99,6 +100,28 @@ def test_a_filtered_model_is_never_retrained_on_everything(run, idx, tmp_path, s
     assert "trained with a filter" in run("train", idx, *tenant, "--if-stale").error
 
 
+def test_an_encoder_teaches_the_model_and_new_documents_wait_for_it(run, idx, monkeypatch):
+    def status():
+        found = run("status", idx, "--json").json
+        return found["encoder"], found["unencoded"]
+
+    monkeypatch.setattr(
+        "hypergeo_whoosh.adapter.index.encoder._load", lambda name: Encoder(len(name))
+    )
+    run("train", idx, "--if-stale", "--encoder", "toy")
+    assert status() == ("toy", 0)
+    with index.open_dir(idx).writer() as writer:
+        writer.add_document(id="new", text="A sofa by the beach")
+    run("update", idx)
+    assert "1 not yet encoded" in run("status", idx).out
+    assert "trained with the encoder toy" in run("update", idx, "--encoder", "other").error
+    run("update", idx, "--encoder", "toy")
+    assert status() == ("toy", 0)
+    assert run("search", idx, "sofa", "--encoder", "toy", "--json").json[0]["id"] == "new"
+    run("train", idx, "--no-encoder")
+    assert status() == (None, 0)
+
+
 def test_block_and_pin_steer_until_undone(run, idx):
     def relatives():
         return [entry["word"] for entry in run("related", idx, "beach", "--json").json]
@@ -115,7 +138,7 @@ def test_block_and_pin_steer_until_undone(run, idx):
 
 def test_a_phrase_is_pinned_both_ways_and_synonyms_are_imported(run, idx, tmp_path):
     def finds(text):
-        return run("search", idx, text, "--json").json != []
+        return run("search", idx, text, "--no-typos", "--json").json != []
 
     assert not finds("zzyzxq") and not finds("qqjuux")
     pinned = run("pin", idx, "white sand", "zzyzxq", "--both", "--json").json["pinned"]

@@ -149,7 +149,9 @@ def test_a_misspelt_word_is_corrected_aloud_unless_typos_are_off(search):
 
 
 def test_a_half_typed_word_is_searched_and_completed_within_the_filter(search, run, example_dir):
-    assert "vineyard" in search("viney", "--prefix", "--no-typos", "--json").json[0]["snippet"].lower()
+    assert (
+        "vineyard" in search("viney", "--prefix", "--no-typos", "--json").json[0]["snippet"].lower()
+    )
     assert run("complete", example_dir, "viney", "-n", 1).out.startswith("vineyard")
     assert run("complete", example_dir, "viney", "--filter", "id:none", "--json").json == []
 
