@@ -1,8 +1,8 @@
 """Whoosh's searcher, answering from arrays, with free text, similarity and explanations added."""
 
 import copy
+import math
 from bisect import bisect_right
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial, wraps
 from time import perf_counter
@@ -205,12 +205,18 @@ class Searcher(ParentSearcher):
         """
         limits.check_text(text, limits.QUERY_CHARACTERS, "query")
         options, snapshot = Options(self._attachment, strength, as_tuple(without)), self.snapshot
-        words, pieces = [], text.split()
+        words: list[Word] = []
+        pieces = text.split()
         for name in snapshot.fields:
             analysis = snapshot.analyses[name]
-            sources = {term: piece for piece in pieces for term in analysis[piece]}
-            counts = Counter(analysis.terms(text))
-            words += [Word(options, sources[t], name, t, n**0.5) for t, n in counts.items()]
+            seen: dict[str, Word] = {}
+            for piece in pieces:
+                for term in analysis[piece]:
+                    if (word := seen.get(term)) is not None:  # Typed n times, a word weighs √n.
+                        word.boost = math.hypot(word.boost, 1)
+                    else:
+                        seen[term] = Word(options, piece, name, term)
+            words += seen.values()
         q, model = Expanded(query.Or(words)), snapshot.model
         q.free, q.typed, q.options = True, text if strength or prefix else "", options
         if model and model.ranking.retrieval == "near" and words and strength:

@@ -44,11 +44,15 @@ class StockScorer:
 
     def __init__(self, searcher: Any, snapshot: Snapshot, weighting: Any) -> None:
         self.searcher, self.snapshot, self.weighting = searcher, snapshot, weighting
+        self._bm25: dict[str, BM25] = {}
         kind = type(weighting)
         self.is_bm25 = kind.scorer is scoring.BM25F.scorer and kind.idf is scoring.BM25F.idf
 
     def bm25(self, fieldname: str) -> BM25:
-        return BM25(self.weighting.K1, length_share(self.weighting, fieldname))
+        if (known := self._bm25.get(fieldname)) is None:
+            known = BM25(self.weighting.K1, length_share(self.weighting, fieldname))
+            self._bm25[fieldname] = known
+        return known
 
     def hits(self, q: query.Query, within: Ints | None) -> Hits:
         kind, schema = type(q), self.snapshot.schema

@@ -74,7 +74,8 @@ class Dictionary:
         self, term: str, allowed: Allowed, without: tuple[str, ...] = (), bm25: BM25 = _USUAL
     ) -> Entry:
         """A word that no allowed document has is looked up as one that nobody has ever written."""
-        entry = self._remembered(term, without, bm25, True)
+        key = term, without, bm25, True
+        entry = self._entries.get(key) or self._remembered(*key)
         if (entry.held and allowed.everything) or self.shows(entry, allowed):
             return entry
         return self._remembered(term, without, bm25, False)
@@ -170,15 +171,14 @@ class Dictionary:
             number = cache.place_of(word) if word >= 0 else -1
             if number >= 0:
                 found = cache.word_rows
-                bounds = found.bounds[number * GRADES : (number + 1) * GRADES + 1].tolist()
-                span = slice(first := bounds[0], bounds[-1])
-                bounds = [bound - first for bound in bounds]
-                rows.append(Row(found.ids[span], found.values[span], bounds, segment))
-                held = held or bounds[1] > 0
+                first, own, standing, related, last = found.bounds[number * GRADES :][: GRADES + 1]
+                bounds = [0, own - first, standing - first, related - first, last - first]
+                rows.append(Row(found.ids[first:last], found.values[first:last], bounds, segment))
+                held = held or own > first
             elif word < 0 and place >= 0:
                 number, held = len(cache.words) + place, True
             numbers.append(number)
-        if len({key for _, _, keys in spelt for key in keys.tolist()}) < 2:
+        if spelt and len({key for _, _, keys in spelt for key in keys.data}) < 2:
             spelt = []
 
         if outgrown or (word < 0 and self.model.meanings) or thesaurus.is_steered(term, without):
@@ -198,7 +198,9 @@ class Dictionary:
             rarity = vocabulary.idf.item(word)
             weight = rarity * vocabulary.burstiness.item(word) ** ranking.burstiness
         scale = (bm25.k1 + 1) / FULL
-        varied = any(row.bounds[Grade.STAND_IN + 1] > row.bounds[Grade.STAND_IN] for row in rows)
+        varied = False
+        for _, _, (_, own, standing, *_), _ in rows:
+            varied = varied or standing > own
         if word < 0:
             rarity = rarity or idf * varied
         elif not varied:
