@@ -40,8 +40,11 @@ class Marker:
         memory = snapshot.analysis(fieldname).memory
         self.q, self.sought = q, _sought(snapshot, q, fieldname, allowed)
         pins = [pin for pin in pins_in(snapshot, q) if pin.fieldname == fieldname]
+        self.loose: set[str] = set()  # The terms that count only as parts of a pinned phrase.
         if phrases := [each for pin in pins for each in pin.phrases if allowed.any(each.docs)]:
+            alone = self.sought.numbers
             self.sought, self._finder = phrase_finder(memory, self.sought, phrases)
+            self.loose = self.sought.numbers.keys() - alone
         else:
             self._finder = finder(memory, self.sought)
         leading, weights = self.sought.leading.values(), self.sought.weights
