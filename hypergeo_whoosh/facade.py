@@ -18,7 +18,7 @@ from hypergeo_whoosh.adapter.query.plugin import ExpansionPlugin
 from hypergeo_whoosh.adapter.query.tree import Options, as_tuple
 from hypergeo_whoosh.adapter.searcher import Searcher
 from hypergeo_whoosh.core.presets import settings_for
-from hypergeo_whoosh.core.ranking import directory
+from hypergeo_whoosh.core.ranking.directory import SHORT, Analyze
 from hypergeo_whoosh.core.ranking.steering import Rule, Steering, weighed
 from hypergeo_whoosh.errors import HypergeoError, ModelError
 lazy from hypergeo_whoosh.synonym_files import checked, read_rules
@@ -169,24 +169,22 @@ class Hypergeo:
 
     def steering(self) -> Steering:
         """Return the block and pin lists. They apply from the next searcher, and outlive models."""
-        return self._attachment.store.steering()
+        steering = self._attachment.store.steering()
+        return Steering(dict(steering.blocked), dict(steering.pinned))
 
     def _steer(self, change: Callable[[Steering, list[Rule]], Steering], rules: list[Rule]) -> None:
-        self._attachment.store.steer(lambda steering: change(steering, rules), self._directory)
+        self._attachment.store.steer(lambda steering: change(steering, rules), self._analyzers)
 
-    def _directory(self, steering: Steering) -> bytes:
-        if len(steering.pinned) <= directory.SHORT:
-            return b""
+    def _analyzers(self) -> dict[str, Analyze]:
         with self.ix.reader() as reader:
-            schema, names = reader.schema, {*prose_fields(reader), *self.fields}
-        analyses = {name: analysis_of(schema[name]) for name in names}
-        return directory.to_bytes(steering.pinned, {n: a.terms for n, a in analyses.items()})
+            names = {*prose_fields(reader), *self.fields}
+            return {name: analysis_of(reader.schema[name]).terms for name in names}
 
     def _renew_directory(self) -> None:
         """The pins may have been edited by hand, or the index rebuilt with another analyzer."""
         with suppress(ModelError):  # `status` tells of damaged lists.
-            if len(self.steering().pinned) > directory.SHORT:
-                self._attachment.store.steer(lambda steering: steering, self._directory)
+            if len(self.steering().pinned) > SHORT:
+                self._attachment.store.steer(lambda steering: steering, self._analyzers)
 
 
 def _rules(phrase: str, others: tuple[str, ...], both: bool = False) -> list[Rule]:

@@ -16,6 +16,7 @@ PHRASE_CHARACTERS = 500
 # Solr knows only the first kind. "c#" and "size #2" are no comments.
 _COMMENT = re.compile(r"^\s*#.*|\s#(?:\s.*|$)")
 _PIECES = re.compile(r"(\\.|=>|,)")
+_UNREADABLE = re.compile(r"[\x00-\x08\x0e-\x1f\ufffd]")
 _OTHER_ARROW = re.compile(r"->|→|⇒|=\s+>|\s=\s")
 _OTHER_SIGN = re.compile(r"->|[→⇒=;\t|，、]")  # In a line that would be a single phrase.
 
@@ -65,15 +66,15 @@ def _lines(path: Path) -> list[str]:
         text = decode(io.BytesIO(data)).read()
     except HypergeoError:
         raise HypergeoError(f"{path} is not a text file. Save it as plain text.") from None
-    # Files that were joined end to end have a byte order mark in the middle.
-    return unicodedata.normalize("NFC", text).replace("\ufeff", "").split("\n")
+    # Files that were joined end to end have a byte order mark in the middle. Exports pad with NUL.
+    return re.sub(r"[\ufeff\x00]", "", unicodedata.normalize("NFC", text)).split("\n")
 
 
 def _sides(line: str) -> tuple[list[str], list[str]]:
     """Return the phrases before and after a line's arrow. With none, all are on both sides."""
     line = _COMMENT.sub("", line).strip()
-    if "\ufffd" in line:
-        raise HypergeoError("A character cannot be read. Save the file as UTF-8.")
+    if _UNREADABLE.search(line):
+        raise HypergeoError("A character cannot be read. Save the file as plain text in UTF-8.")
     written = [[""]]
     for index, piece in enumerate(_PIECES.split(line)):
         if piece == "=>":
@@ -91,4 +92,6 @@ def _sides(line: str) -> tuple[list[str], list[str]]:
         raise HypergeoError("'=>' needs a word on each side.")
     if len(sides) == 1 and (_OTHER_ARROW if sides[0][1:] else _OTHER_SIGN).search(line):
         raise HypergeoError("Write a rule as 'a, b' or as 'a => b'.")
+    if any("|" in weighed(each)[0] for side in sides for each in side):
+        raise HypergeoError("Only a weight may follow '|', as in 'inn|0.5'.")
     return sides[0], sides[-1]

@@ -64,7 +64,19 @@ def test_what_a_line_pins(geo, load, line, pinned):
 
 @pytest.mark.parametrize(
     "line",
-    ["a => b => c", "=> b", "a => ,", "a -> b", "a, b = c", "a; b", "a\tb", "a => b|0", "x" * 501],
+    [
+        "a => b => c",
+        "=> b",
+        "a => ,",
+        "a -> b",
+        "a, b = c",
+        "a; b",
+        "a\tb",
+        "a => b|0",
+        "a => b|much",
+        "a, \x1b[32mb",
+        "x" * 501,
+    ],
 )
 def test_a_bad_line_is_named_and_nothing_is_imported(geo, load, line):
     with pytest.raises(hg.HypergeoError, match=r"synonyms\.txt, line 3: "):

@@ -19,11 +19,13 @@ from weakref import WeakValueDictionary
 from hypergeo_whoosh.core.model.cache import Cache, recipe
 from hypergeo_whoosh.core.model.meanings import Encodings
 from hypergeo_whoosh.core.model.model import Model
+from hypergeo_whoosh.core.ranking.directory import SHORT, Analyze
 from hypergeo_whoosh.core.ranking.steering import Steering
 from hypergeo_whoosh.errors import ModelError
 from hypergeo_whoosh.store import records
 from hypergeo_whoosh.store.layout import read_tree, write_tree
 from hypergeo_whoosh.store.pages import PAGE
+from hypergeo_whoosh.store.steering import directory_bytes, read_steering, steering_bytes
 from hypergeo_whoosh.store.writing import locked, replace
 
 _ID = "[0-9a-f]{16}"
@@ -147,7 +149,7 @@ class Store:
         if (stamps := (stamp(self._steering), stamp(directory)))[0] and known[0] == stamps:
             return known[1]
         try:
-            steering = _parse_steering(_read(self._steering), _read_if_possible(directory))
+            steering = read_steering(_read(self._steering), _read_if_possible(directory))
         except (ValueError, RecursionError) as error:
             raise DamageError(
                 f"{self._steering} is damaged ({error}). Mend it, or delete it and lose its lists."
@@ -156,19 +158,18 @@ class Store:
         return steering
 
     def steer(
-        self, change: Callable[[Steering], Steering], directory: Callable[[Steering], bytes]
+        self, change: Callable[[Steering], Steering], fields: Callable[[], Mapping[str, Analyze]]
     ) -> None:
         """The pins' directory is written first, so that no reader of the new lists lacks it."""
         with locked(self._path("steering.lock"), self._index_folder):
             steering = change(old := self.steering())
-            if saved := directory(steering):
-                replace(self._path("pins"), lambda file: file.write(saved), self._rights())
+            raw = _read_if_possible(self._steering) if steering is old else steering_bytes(steering)
+            if len(steering.pinned) > SHORT:
+                directory = directory_bytes(steering, raw, fields())
+                replace(self._path("pins"), lambda file: file.write(directory), self._rights())
             else:
                 self._path("pins").unlink(missing_ok=True)
             if steering is not old:
-                lists = {"blocked": steering.blocked, "pinned": steering.pinned}
-                text = json.dumps(lists, ensure_ascii=False, indent=1)
-                raw = text.encode(errors="backslashreplace")
                 replace(self._steering, lambda file: file.write(raw), self._rights())
 
     def _path(self, suffix: str) -> Path:
@@ -266,10 +267,3 @@ def _read_if_possible(path: Path) -> bytes:
         return path.read_bytes()
     except OSError:
         return b""
-
-
-def _parse_steering(raw: bytes | None, directory: bytes) -> Steering:
-    lists = {} if raw is None else json.loads(raw, array_hook=tuple)
-    if not isinstance(lists, dict) or lists.keys() - {"blocked", "pinned"}:
-        raise ValueError('expected an object with "blocked" and "pinned"')
-    return Steering.from_lists(lists.get("blocked", {}), lists.get("pinned", {}), directory)

@@ -1,6 +1,9 @@
+import json
+
 import pytest
 
 from hypergeo_whoosh.core.ranking.steering import Steering
+from hypergeo_whoosh.store.steering import read_steering
 
 EMPTY = Steering()
 
@@ -34,4 +37,4 @@ def test_taking_off_the_last_relative_does_not_block_the_whole_word():
 @pytest.mark.parametrize("lists", [[], {"hotel": "inn"}, {"hotel": (1,)}])
 def test_saved_lists_of_another_shape_are_refused(lists):
     with pytest.raises(ValueError, match="list of words"):
-        Steering.from_lists({}, lists)
+        read_steering(json.dumps({"pinned": lists}).encode(), b"")

@@ -139,12 +139,12 @@ def _pinned(spell: Speller, text: str, whole: bool) -> dict[str, float]:
     """Return what the phrasebook pins to any part of a text, or only to the `whole` of it."""
     if not (spell.snapshot.steering.pinned and spell.snapshot.dictionaries):
         return {}
-    book, pieces = Phrasebook(spell.snapshot), text.split()
+    book = Phrasebook(spell.snapshot)
     return {
         other: weight
-        for name, pinned in book.candidates(text)
-        if (book.is_all(name, pinned, pieces) if whole else any(book.places(name, pinned, pieces)))
-        for other, weight in _shown(spell, book.phrases(name, pinned))
+        for place in book.places(text)
+        if place.whole or not whole
+        for other, weight in _shown(spell, book.phrases(place.fieldname, place.pinned))
     }
 
 

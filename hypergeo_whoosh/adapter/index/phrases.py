@@ -37,9 +37,9 @@ def joined_term(snapshot: Snapshot, name: str, piece: str) -> str | None:
 
 
 def phrases_of(
-    snapshot: Snapshot, name: str, text: str, weight: float, for_several: bool
+    snapshot: Snapshot, name: str, text: str, weight: float, typed: list[Phrase] | None
 ) -> Iterator[Phrase]:
-    """Yield a phrase in each of the ways in which a field may have it."""
+    """Yield a phrase in each of the ways in which a field has all its words."""
     dictionary = snapshot.dictionaries[name]
 
     def forms(term: str) -> tuple[str, ...]:
@@ -51,12 +51,14 @@ def phrases_of(
 
     for reading in _readings(snapshot, name, text):
         pattern = tuple((position - reading[0][0], forms(term)) for position, term in reading)
+        rarest = min((terms for _, terms in pattern), key=frequency)
+        if not frequency(rarest):
+            continue
         pairs = zip(snapshot.leaves, dictionary.caches, strict=True)
         counts = [_counts(leaf, cache, name, pattern) for leaf, cache in pairs]
         pieces = zip(counts, snapshot.leaves, strict=True)
         docs = np.concatenate([np.zeros(0, np.intp), *(d + leaf.start for (d, _), leaf in pieces)])
-        rarest = min((terms for _, terms in pattern), key=frequency)
-        yield Phrase(text, weight, for_several, pattern, rarest, counts, docs)
+        yield Phrase(text, weight, typed, pattern, rarest, counts, docs)
 
 
 def _readings(snapshot: Snapshot, name: str, text: str) -> Iterator[list[tuple[int, str]]]:

@@ -1,6 +1,7 @@
 """The pins that have a phrase on either side. `Thesaurus` has those from word to word."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
@@ -20,6 +21,13 @@ class Unit(NamedTuple):
     key: str
     term: str  # Empty if the analyzer drops the word, as it may the "a" of "vitamin a".
     piece: int
+
+
+class Place(NamedTuple):
+    fieldname: str
+    pinned: str  # The word or phrase, as the owner wrote it.
+    units: list[Unit]
+    whole: bool  # Whether the text has no other word.
 
 
 class Phrasebook:
@@ -47,20 +55,20 @@ class Phrasebook:
             found += known
         return list(dict.fromkeys(found)) if found else found
 
-    def places(self, name: str, pinned: str, pieces: list[str]) -> Iterator[list[Unit]]:
-        """Yield the words of each place at which some pieces of text have a pinned phrase."""
-        for wanted in self._readings(name, pinned.split()):
-            keys = [unit.key for unit in wanted]
+    def places(self, text: str) -> Iterator[Place]:
+        """Yield each place at which a text has a word or phrase with pins."""
+        candidates, pieces = self.candidates(text), text.split()
+        for name in dict.fromkeys(name for name, _ in candidates):
             for units in self._readings(name, pieces):
-                typed = [unit.key for unit in units]
+                typed, starts = [unit.key for unit in units], defaultdict(list)
                 for start, key in enumerate(typed):
-                    if key == keys[0] and typed[start : start + len(keys)] == keys:
-                        yield units[start : start + len(keys)]
-
-    def is_all(self, name: str, pinned: str, pieces: list[str]) -> bool:
-        """Tell whether some pieces of text are a pinned phrase and no more."""
-        sizes = {len(units) for units in self._readings(name, pieces)}
-        return any(len(units) in sizes for units in self.places(name, pinned, pieces))
+                    starts[key].append(start)
+                for pinned in (pinned for field, pinned in candidates if field == name):
+                    for wanted in self._readings(name, pinned.split()):
+                        keys = [unit.key for unit in wanted]
+                        for start in starts.get(keys[0], ()):
+                            if typed[(span := slice(start, start + len(keys)))] == keys:
+                                yield Place(name, pinned, units[span], keys == typed)
 
     def phrases(self, name: str, pinned: str) -> list[Phrase]:
         """Return what is pinned to a word or phrase, but for what the thesaurus gives."""
@@ -68,8 +76,9 @@ class Phrasebook:
 
         def find() -> list[Phrase]:
             several = sum(bool(unit.term) for unit in self._readings(name, pinned.split())[0]) > 1
+            typed = [*phrases_of(snapshot, name, pinned, 1, None)] if several else None
             sides = self._sides(name, pinned)
-            return [each for side in sides for each in phrases_of(snapshot, name, *side, several)]
+            return [each for side in sides for each in phrases_of(snapshot, name, *side, typed)]
 
         return self.remember(("phrases", name, pinned), find)
 
@@ -83,7 +92,7 @@ class Phrasebook:
             (name, pinned)
             for name, thesaurus in self._snapshot.thesauri.items()
             for term in self._snapshot.analyses[name][piece]
-            for pinned in thesaurus.directory.find(thesaurus.key(term))
+            for pinned in thesaurus.filed(term)
             if self._sides(name, pinned)
         ]
 

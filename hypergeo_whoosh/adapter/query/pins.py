@@ -47,8 +47,8 @@ def pins_in(snapshot: Snapshot, q: query.Query) -> list[Pin]:
         return []
     book, found = Phrasebook(snapshot), list[Pin]()
     for root in _roots(q):
-        if candidates := book.candidates(root.typed):
-            found += _pins(snapshot, book, root, candidates)
+        if book.candidates(root.typed):
+            found += _pins(snapshot, book, root)
     return found
 
 
@@ -104,30 +104,27 @@ def _roots(q: query.Query) -> Iterator[Root]:
             yield from _roots(child)
 
 
-def _pins(
-    snapshot: Snapshot, book: Phrasebook, root: Root, candidates: list[tuple[str, str]]
-) -> Iterator[Pin]:
+def _pins(snapshot: Snapshot, book: Phrasebook, root: Root) -> Iterator[Pin]:
     words = defaultdict(list)
     for word in asked_for(root):
         if isinstance(word, Word) and word.options.strength:
             words[word.fieldname, word.text].append(word)
     for run in _runs(snapshot, root, [word for same in words.values() for word in same]):
         pieces = [piece[1] for piece in run]
-        for name, pinned in candidates:
-            for units in book.places(name, pinned, pieces):
-                found = []
-                for term, piece in sorted(_terms(snapshot.analyses[name], units, pieces)):
-                    same = words.get((name, term), [])
-                    # A word that is typed twice may be in the tree only once.
-                    start, end = run[piece].span()
-                    found += [w for w in same if start <= (w.startchar or 0) < end] or same
-                if found:
-                    typed = " ".join(pieces[units[0].piece : units[-1].piece + 1])
-                    keys = snapshot.thesauri[name].keys
-                    unwanted = [keys([each]) for each in found[0].options.without]
-                    phrases = book.phrases(name, pinned)
-                    kept = [p for p in phrases if not unwanted or keys([p.text]) not in unwanted]
-                    yield Pin(typed, name, found, kept)
+        for name, pinned, units, _ in book.places(" ".join(pieces)):
+            found = []
+            for term, piece in sorted(_terms(snapshot.analyses[name], units, pieces)):
+                same = words.get((name, term), [])
+                # A word that is typed twice may be in the tree only once.
+                start, end = run[piece].span()
+                found += [w for w in same if start <= (w.startchar or 0) < end] or same
+            if found:
+                typed = " ".join(pieces[units[0].piece : units[-1].piece + 1])
+                keys = snapshot.thesauri[name].keys
+                unwanted = [keys([each]) for each in found[0].options.without]
+                phrases = book.phrases(name, pinned)
+                kept = [p for p in phrases if not unwanted or keys([p.text]) not in unwanted]
+                yield Pin(typed, name, found, kept)
 
 
 def _runs(snapshot: Snapshot, root: Root, words: list[Word]) -> Iterator[list[re.Match[str]]]:

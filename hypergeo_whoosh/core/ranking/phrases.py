@@ -24,7 +24,7 @@ class Phrase:
 
     text: str
     weight: float
-    for_several: bool  # Whether it stands for several typed words at once.
+    typed: list[Phrase] | None  # If it stands for several words: those, as the field has them.
     pattern: Pattern
     rarest: tuple[str, ...]  # The terms of its rarest word.
     counts: list[tuple[Ints, Ints]]  # For each segment: its documents, and their uses of it.
@@ -48,27 +48,35 @@ def with_phrases(word: Sought, phrases: Sequence[Phrase], bm25: BM25) -> Entry:
             scores = impacts(soft, damping, coverage(grades, ranking), 1 - ranking.coverage_share)
             row = rows.get(segment) or Row(slots[:0], scores[:0], [0] * (GRADES + 1), segment)
             rows[segment] = _merged(row, slots, scores)
-        # The synonym of "bedside table" must beat a text that only says "table", however often.
-        # So where the word is missing, the phrase also earns part of the score of the very term.
-        if parts := [_in_documents(phrase, segment) for phrase in held if phrase.for_several]:
-            docs, soft, _ = soften(parts)
-            damping = bm25.damping(cache.sizes.take(docs), dictionary.field.length)
-            scores = impacts(soft, damping, share=_TYPED_SHARE * min(1, word.strength))
-            missing = ~np.isin(docs, _holders(word, segment))
-            exact.append((docs[missing], scores[missing], segment))
+        if found := _as_typed(word, held, bm25, segment):
+            exact.append(found)
     return entry._replace(rows=[rows[segment] for segment in sorted(rows)], exact=exact)
 
 
-def _holders(word: Sought, segment: int) -> Ints:
-    slots = [row.slots[: row.bounds[1]] for row in word.entry.rows if row.segment == segment]
-    slots += [docs for docs, _, at in word.entry.exact if at == segment]
-    slot_docs = word.dictionary.collection.caches[segment].slot_docs
-    return slot_docs.take(np.concatenate([slot_docs[:0], *slots]))
+def _as_typed(
+    word: Sought, phrases: list[Phrase], bm25: BM25, segment: int
+) -> tuple[Ints, Ints, int] | None:
+    """Let the synonym of "bedside table" beat a text that only says "table", however often.
+
+    It earns part of the score of the very term, and so does "bedside tables", which must beat it.
+    """
+    several = [phrase for phrase in phrases if phrase.typed is not None]
+    if not several:
+        return None
+    typed = dict.fromkeys(each for phrase in several for each in phrase.typed or ())
+    parts = [_in_documents(phrase, segment, Grade.STAND_IN) for phrase in several]
+    docs, soft, _ = soften(parts + [_in_documents(each, segment, Grade.OWN) for each in typed])
+    dictionary = word.dictionary
+    damping = bm25.damping(dictionary.caches[segment].sizes.take(docs), dictionary.field.length)
+    scores = impacts(soft, damping, share=_TYPED_SHARE * min(1, word.strength))
+    holders = next((own for own, _, at in word.entry.exact if at == segment), docs[:0])
+    missing = ~among(docs, holders)
+    return docs[missing], scores[missing], segment
 
 
-def _in_documents(phrase: Phrase, segment: int) -> Evidence:
+def _in_documents(phrase: Phrase, segment: int, grade: Grade) -> Evidence:
     docs, counts = phrase.counts[segment]
-    return Evidence.of(docs, phrase.weight * counts, Grade.STAND_IN)
+    return Evidence.of(docs, phrase.weight * counts, grade)
 
 
 def _evidence(dictionary: Dictionary, phrase: Phrase, segment: int) -> Evidence:
@@ -76,7 +84,7 @@ def _evidence(dictionary: Dictionary, phrase: Phrase, segment: int) -> Evidence:
     docs, counts = phrase.counts[segment]
     whole = dictionary.collection.caches[segment]
     if not len(whole.owners) or (word := dictionary.thesaurus.word(phrase.rarest[0])) < 0:
-        return _in_documents(phrase, segment)
+        return _in_documents(phrase, segment, Grade.STAND_IN)
     slots = dictionary.caches[segment].own(word)[0]
     slots = slots[among(whole.slot_docs.take(slots), docs)]
     slots = slots[whole.slot_docs.take(slots).argsort(kind="stable")]

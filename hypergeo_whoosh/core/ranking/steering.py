@@ -2,15 +2,17 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import InitVar, dataclass, field
 from functools import cached_property
 from itertools import chain
+from typing import ClassVar
 lazy from hashlib import blake2b
 
+from hypergeo_whoosh.core.ranking.directory import Directory
 from hypergeo_whoosh.core.text.inflections import word_key
 
-type Lists = dict[str, tuple[str, ...]]
+type Lists = Mapping[str, tuple[str, ...]]
 type Rule = tuple[str, Iterable[str]]  # A word or phrase, and what is listed for it.
 
 _WEIGHTED = re.compile(r"(.*?\S)\s*\|\s*((?:\d+\.?\d*|\.\d+)(?:[eE]-?\d+)?)")
@@ -26,11 +28,11 @@ class Steering:
 
     blocked: Lists = field(default_factory=dict)
     pinned: Lists = field(default_factory=dict)
-    directory: InitVar[bytes] = b""
-    saved_directory = b""  # Of `pinned`, as it was read from disk. It is no part of the lists.
+    saved: InitVar[Mapping[str, Directory]] = frozendict()
+    directories: ClassVar[Mapping[str, Directory]]  # By field. Not shown, compared or copied.
 
-    def __post_init__(self, directory: bytes) -> None:
-        object.__setattr__(self, "saved_directory", directory)
+    def __post_init__(self, saved: Mapping[str, Directory]) -> None:
+        object.__setattr__(self, "directories", saved)
 
     @cached_property
     def digest(self) -> str:
@@ -40,18 +42,6 @@ class Steering:
             for lists in (self.blocked, self.pinned)
         )
         return blake2b("\0".join(parts).encode(errors="replace"), digest_size=16).hexdigest()
-
-    @classmethod
-    def from_lists(cls, blocked: Lists, pinned: Lists, directory: bytes = b"") -> Steering:
-        """Check lists that were read from a file."""
-        for lists in blocked, pinned:
-            if (
-                not isinstance(lists, dict)
-                or {*map(type, lists.values())} - {tuple}
-                or {*map(type, chain.from_iterable(lists.values()))} - {str}
-            ):
-                raise ValueError("expected a list of words for each word")
-        return cls(blocked, pinned, directory)
 
     def block(self, rules: list[Rule]) -> Steering:
         blocked = dict(self.blocked)
@@ -68,7 +58,7 @@ class Steering:
                 changed[phrase] = _by_phrase(self.pinned.get(phrase, ()))
             changed[phrase] |= _by_phrase(others)
         pinned = {phrase: tuple(others.values()) for phrase, others in changed.items()}
-        return Steering(_dropped(self.blocked, rules), self.pinned | pinned)
+        return Steering(_dropped(self.blocked, rules), {**self.pinned, **pinned})
 
     def unblock(self, rules: list[Rule]) -> Steering:
         return Steering(_dropped(self.blocked, rules), self.pinned)

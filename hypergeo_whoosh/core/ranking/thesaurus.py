@@ -11,6 +11,7 @@ from hypergeo_whoosh.core.ranking.steering import Steering, weighed
 from hypergeo_whoosh.core.text.vocabulary import key_of
 
 RELATIVE_SHARE = 0.3  # Under a weighting that we cannot soften, what a relative's score counts.
+_REMEMBERED = 20_000
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class Thesaurus:
         self.vocabulary = model.vocabulary
         self.stemmed = model.fields[field].stemmed
         self._steering = steering
+        self._filed: dict[str, list[str]] = {}
         # No phrase is learnt, so blocking one only takes its pins off.
         blocks = {word: others for word, others in steering.blocked.items() if " " not in word}
         self._silenced = self.keys(word for word, others in blocks.items() if not others)
@@ -42,9 +44,17 @@ class Thesaurus:
                 self._blocked.setdefault(key, set()).update(unwanted)
 
     @cached_property
-    def directory(self) -> Directory:
+    def _directory(self) -> Directory:
         name, steering = self.model.fields[self.field].name, self._steering
-        return Directory.of(steering.pinned, self.analyze, name, steering.saved_directory)
+        return steering.directories.get(name) or Directory.of(steering.pinned, [self.analyze])
+
+    def filed(self, term: str) -> list[str]:
+        """Return the pinned words and phrases that a term may be part of."""
+        if (found := self._filed.get(term)) is None:
+            if len(self._filed) >= _REMEMBERED:
+                self._filed = {}
+            found = self._filed[term] = self._directory.find(self.key(term))
+        return found
 
     def plain_term(self, text: str) -> str | None:
         """Return the term of a text that is one word with no signs in it."""
@@ -53,12 +63,12 @@ class Thesaurus:
 
     def pins(self, term: str) -> list[tuple[str, float]]:
         """Return the terms that are pinned to a term's word, with their weights."""
-        if not self._steering.pinned:
+        if not (self._steering.pinned and self.filed(term)):
             return []
         key = self.key(term)
         return [
             (pinned, weight)
-            for word in self.directory.find(key)
+            for word in self.filed(term)
             if (own := self.plain_term(word)) and self.key(own) == key
             for other, weight in map(weighed, self._steering.pinned[word])
             if (pinned := self.plain_term(other))
