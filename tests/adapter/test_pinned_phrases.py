@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from whoosh import analysis, fields, qparser, query, scoring
+from whoosh import analysis, fields, highlight, qparser, query, scoring
 
 import hypergeo_whoosh as hg
 from hypergeo_whoosh.adapter.query.pins import steered_words
@@ -180,6 +180,10 @@ def test_a_phrase_is_marked_only_where_its_words_stand_together(geo):
         marked = [text[start:end] for start, end in results.marks("body", text)]
         assert " ".join(marked).replace(" of", "") == "Day Packs chest drawers"
         assert "pack</b>" in results[0].highlights("body")
+        results.fragmenter = highlight.WholeFragmenter()
+        results.formatter = highlight.UppercaseFormatter()
+        shown = results[0].highlights("body", text="a day pack for a day out")
+        assert shown == "a DAY PACK for a day out"
 
 
 def test_explanations_name_phrases(geo):
@@ -220,6 +224,16 @@ def test_words_with_pins_are_kept_from_respelling(geo):
     with geo.searcher() as s:
         q = parse(geo, "waxd rucksak dae pack")
         assert steered_words(s.snapshot, q) == {"rucksak", "dae", "pack"}
+
+
+def test_phrases_of_a_script_without_spaces():
+    geo = trained(
+        fields.TEXT(hg.HypergeoAnalyzer()),
+        ["新しい液晶画面です", "画面と液晶", "薄型電視機", *FILLER],
+    )
+    geo.pin("電視機", "液晶画面")
+    with geo.searcher() as s:
+        assert s.search(parse(geo, "電視機")).docs() == s.search_text("電視機").docs() == {0, 2}
 
 
 def test_a_field_without_positions_needs_all_the_words():

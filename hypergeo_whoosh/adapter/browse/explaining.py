@@ -1,6 +1,5 @@
 """Show what expansion does: a word's relatives, and why a document matched."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -15,6 +14,7 @@ from hypergeo_whoosh.adapter.query.similar import check_docnum
 from hypergeo_whoosh.adapter.query.terms import holders, sought
 from hypergeo_whoosh.adapter.query.tree import Seeds, Word, asked_for
 from hypergeo_whoosh.adapter.spelling.readable import Speller, as_written, typable
+from hypergeo_whoosh.core.ranking.dictionary import Dictionary
 from hypergeo_whoosh.core.ranking.phrases import Phrase
 from hypergeo_whoosh.core.ranking.thesaurus import Relative
 
@@ -62,38 +62,38 @@ def expansions(spell: Speller, q: query.Query) -> dict[str, Related]:
 
 
 def synonyms(spell: Speller, spellings: bool) -> Iterator[tuple[str, Related]]:
-    """Yield the model's words first, and then what else has pins, as the owner wrote it."""
     snapshot = spell.snapshot
-    vocabulary = snapshot.trained.vocabulary
-    dictionary = snapshot.dictionaries[snapshot.trained.longest().name]
-    thesaurus = dictionary.thesaurus
-    # Each word's key with its terms, and each phrase with none.
-    heads = {vocabulary.keys[word]: dictionary.forms(word) for word in range(vocabulary.mapped)}
-    written = defaultdict(list)
-    for pinned in snapshot.steering.pinned:
-        if term := thesaurus.plain_term(pinned):
-            word = thesaurus.word(term)
-            heads.setdefault(
-                key := thesaurus.key(term), dictionary.forms(word) if word >= 0 else [term]
-            )
-        else:
-            heads.setdefault(key := f" {pinned.casefold()}", [])
-        written[key].append(pinned)
+    name = snapshot.trained.longest().name
+    dictionary = snapshot.dictionaries[name]
+    for forms, pinned in _headwords(dictionary, snapshot.steering.pinned):
+        relatives = dictionary.relatives(forms[0], spell.allowed) if forms else []
+        found = dict(_readable(spell, relatives))
+        if pinned:
+            found |= _pinned(spell, pinned[0], whole=True)
+        if found and (first := spell(forms) or next(iter(pinned), None)):
+            others = [*_spellings(spell, forms), *pinned] if spellings else []
+            for word in dict.fromkeys([first, *others]):
+                yield word, sorted(found.items(), key=lambda pair: -pair[1])
 
-    for key, forms in heads.items():
-        typed = written.get(key, [])
-        found = dict(
-            _readable(spell, dictionary.relatives(forms[0], spell.allowed)) if forms else ()
-        )
-        if typed:
-            found |= _pinned(spell, typed[0], whole=True)
-        if found:
-            names = [*filter(None, [spell(forms)]), *typed]
-            names = (
-                [names[0], *_spellings(spell, forms), *typed] if spellings and names else names[:1]
-            )
-            relatives = sorted(found.items(), key=lambda pair: -pair[1])
-            yield from ((name, relatives) for name in dict.fromkeys(names))
+
+def _headwords(
+    dictionary: Dictionary, pinned: Iterable[str]
+) -> Iterable[tuple[list[str], list[str]]]:
+    """Return the terms of each word that may have relatives, and how the owner's pins write it.
+
+    A phrase has no terms of its own.
+    """
+    thesaurus, vocabulary = dictionary.thesaurus, dictionary.model.vocabulary
+    words: dict[object, tuple[list[str], list[str]]] = {
+        vocabulary.keys[word]: (dictionary.forms(word), []) for word in range(vocabulary.mapped)
+    }
+    for text in pinned:
+        if term := thesaurus.plain_term(text):
+            forms = dictionary.forms(word) if (word := thesaurus.word(term)) >= 0 else [term]
+            words.setdefault(thesaurus.key(term), (forms, []))[1].append(text)
+        else:
+            words.setdefault((text.casefold(),), ([], []))[1].append(text)
+    return words.values()
 
 
 def explain(spell: Speller, q: query.Query, docnum: int) -> list[Match]:

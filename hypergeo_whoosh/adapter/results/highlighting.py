@@ -114,7 +114,7 @@ class Highlighter(highlight.Highlighter):
             fragment
             for start, end in parts
             for fragment in fragmenter.fragment_tokens(
-                text, merge_matched_tokens(_tokens(analyzer, text, start, end, sought.numbers))
+                text, merge_matched_tokens(_tokens(analyzer, text, start, end, marker))
             )
         )
         return highlight.top_fragments(fragments, top, score, self.order, minscore)
@@ -143,11 +143,15 @@ def _surroundings(text: str, excerpts: list[Excerpt], reach: int) -> list[tuple[
     return parts
 
 
-def _tokens(analyzer: Any, text: str, start: int, end: int, terms: dict[str, int]) -> Iterator[Any]:
-    part = text[start:end]
+def _tokens(analyzer: Any, text: str, start: int, end: int, marker: Marker) -> Iterator[Any]:
+    part, terms = text[start:end], marker.sought.numbers
+    marks = marker.marks(text, start, end) if marker.loose else []
+    marked = {at for mark in marks for at in range(*mark)}
     for token in analyzer(part, positions=True, chars=True, mode="index", removestops=False):
         if start:
             token = token.copy()  # A filter may yield the same token again.
             token.startchar, token.endchar = start + token.startchar, start + token.endchar
-        token.matched = token.text in terms
+        token.matched = (
+            token.startchar in marked if token.text in marker.loose else token.text in terms
+        )
         yield token
