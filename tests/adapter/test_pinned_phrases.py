@@ -6,7 +6,6 @@ import pytest
 from whoosh import analysis, fields, highlight, qparser, query, scoring
 
 import hypergeo_whoosh as hg
-from hypergeo_whoosh.adapter.query.pins import steered_words
 from tests.indexes import docnums, parse, topical, trained
 
 GOODS = {
@@ -218,12 +217,21 @@ def test_every_spelling_that_an_allowed_document_has_is_listed(geo):
         assert "packs" not in dict(s.synonyms(mask={2}, spellings=True))
 
 
-def test_words_with_pins_are_kept_from_respelling(geo):
-    geo.pin("rucksak", "rucksack")
-    geo.pin("dae pack", "rucksack")
+def test_a_word_with_a_pin_is_not_respelt(geo):
     with geo.searcher() as s:
-        q = parse(geo, "waxd rucksak dae pack")
-        assert steered_words(s.snapshot, q) == {"rucksak", "dae", "pack"}
+        assert s.search_text("whistel").corrected == "whistle"
+        assert s.search_text("rucksak").corrected == "rucksack"
+    geo.pin("rucksak", "retinol")
+    geo.pin("tin whistel", "zinc")
+    assert found(geo, "rucksak") == {"retinol"}
+    assert found(geo, "tin whistel") == {"zinc"}
+
+
+def test_a_misspelt_phrase_finds_its_pins(geo):
+    geo.pin("waxed rucksack", "retinol")
+    assert found(geo, "waxed rucksak") == {"rucksack", "retinol"}
+    with geo.searcher() as s:
+        assert "retinol" in named(s.search_text("waxed rucksak"))
 
 
 def test_phrases_of_a_script_without_spaces():
