@@ -5,6 +5,7 @@ import gzip
 from bisect import bisect_right
 
 import numpy as np
+import scipy
 
 from hypergeo_whoosh import Atlas
 from hypergeo_whoosh.explorer.site import Json
@@ -45,7 +46,9 @@ def pack_words(
         for entry, stem in zip(entries, stems, strict=True)
     ]
     usual = [entry.spellings[0] for entry in entries]
-    axes = _axes(atlas)
+    cuts = np.cumsum([len(centre) for centre in atlas.centres])[:-1]
+    runs = [_axes(part) for part in np.split(atlas.document_map.codebook, cuts, axis=1)]
+    axes = scipy.linalg.block_diag(*runs)
     lengths, word_vectors, node_vectors = _vectors(usual, axes, atlas)
     words = {
         "stems": stems,
@@ -57,7 +60,7 @@ def pack_words(
         "best": [float(f"{entry.scores.max(initial=0):.2g}") for entry in entries],
         "categories": [atlas.category_of(text) for text in usual],
         "lengths": [float(f"{length:.2g}") for length in lengths],
-        "centre": (atlas.centre @ axes).tolist(),
+        "centres": [(c @ run).tolist() for c, run in zip(atlas.centres, runs, strict=True)],
         "emphasis": atlas.emphasis(_EMPHASISED).round(2).tolist(),
     }
     arrays = planes, np.concatenate(levels), word_vectors, node_vectors
@@ -87,9 +90,8 @@ def _levels(scores: np.ndarray) -> np.ndarray:
     return (np.minimum.accumulate(levels.clip(_EXACT + 1) + ranks) - ranks).clip(1)
 
 
-def _axes(atlas: Atlas) -> np.ndarray:
+def _axes(codebook: np.ndarray) -> np.ndarray:
     """Return all axes of the nodes' space or, if they are many, the main ones."""
-    codebook = atlas.document_map.codebook
     if codebook.shape[1] <= _DIMENSIONS:
         return np.eye(codebook.shape[1])
     return np.linalg.svd(codebook, full_matrices=False).Vh[:_DIMENSIONS].T

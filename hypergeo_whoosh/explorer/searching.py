@@ -31,7 +31,8 @@ class Asked:
     typos: bool
 
     def results(self, visit: Visit, limit: int | None) -> Results:
-        options = {"limit": limit, "filter": visit.filter, "without": self.without}
+        options: Json = {"limit": limit, "filter": visit.filter, "without": self.without}
+        options |= {"prefix": self.prefix, "typos": self.typos}
         searcher = visit.searcher
         try:
             # A visitor may name only the text fields: `salary:>5000` would read what is not shown.
@@ -48,7 +49,8 @@ def search(visit: Visit, asked: Asked, node: int | None, page: slice) -> Json:
     ranks = np.arange(results.scored_length())
     if node is not None:
         ranks = ranks[visit.atlas.nodes_of([doc for doc, _ in results.items()]) == node]
-    related = visit.searcher.expansions(results.q, visit.filter)
+    # Spelling the relatives would slow every keystroke, and the word is about to change.
+    related = {} if asked.prefix else visit.searcher.expansions(results.q, visit.filter)
     answer = {
         "total": len(results) if node is None else len(ranks),
         "corrected": results.corrected,
@@ -60,7 +62,7 @@ def search(visit: Visit, asked: Asked, node: int | None, page: slice) -> Json:
 
 
 def complete(visit: Visit, text: str, limit: int) -> Json:
-    return {"completions": []}
+    return {"completions": visit.searcher.complete(text, limit, visit.filter)}
 
 
 def similar(visit: Visit, key: str, page: slice) -> Json:

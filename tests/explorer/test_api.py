@@ -37,6 +37,7 @@ def everything(client, **options):
     paths = [
         *("", "api/nodes", "api/categories", "api/shading?field=kind"),
         *(f"api/search?q={q}&limit=100" for q in ("protocol", "ask", "beach")),
+        *("api/complete?q=zanz", "api/search?q=zanz&prefix=1", "api/search?q=zanzibat"),
         *(f"api/related?word={word}" for word in ("protocol", "ask")),
         *(f"api/nodes/{node}?limit=100" for node in range(len(nodes["counts"]))),
         *(f"api/regions/0/{region}?limit=100" for region in range(max(nodes["levels"][0]) + 1)),
@@ -84,6 +85,17 @@ def test_the_reader_gives_the_title_and_the_text_and_no_other_field(mixed, pages
     answer = create_app(mixed).test_client().get(f"/api/document?id={pages[3]['id']}")
     assert "".join(answer.json["after"]).endswith(pages[3]["text"])
     assert "public" not in answer.text
+
+
+def test_a_half_typed_or_misspelt_word_is_searched_as_the_library_does(client, geo):
+    with geo.searcher() as searcher:
+        expected = [hit["id"] for hit in searcher.search_text("old monas", prefix=True)]
+        completions = searcher.complete("old monas", 5)
+    answer = client.get("/api/search?q=old+monas&prefix=1")
+    assert ids(answer) == expected and answer.json["completions"] == completions != []
+    assert client.get("/api/complete?q=old+monas&limit=5").json["completions"] == completions
+    assert client.get("/api/search?q=monastry").json["corrected"] == "monastery"
+    assert client.get("/api/search?q=monastry&typos=0").json["total"] == 0
 
 
 def test_related_words_can_be_switched_off(client):

@@ -54,6 +54,21 @@ def test_a_hit_is_read_with_its_matches_marked_and_its_likes_beside_it(tab, url,
     tab.shows("#panel [role=status]", "hits in")
 
 
+def test_hits_and_completions_follow_the_keys_in_one_step_of_the_history(tab, url, topics):
+    tab.open(url)
+    tab.type("#query", "vin")
+    tab.shows("#completions a", "vin")
+    tab.type("#query", "eya")
+    tab.until("location.hash.includes('vineya')")
+    tab.shows("#panel [role=status]", "hits in")
+    assert topics(tab)[0] == "wine" and tab.run("document.activeElement.value") == "vineya"
+    tab.click("#completions a", "vineyard")
+    tab.until("document.querySelector('#query').value.startsWith('vineyard')")
+    tab.back()
+    tab.back()
+    tab.shows(".topics a")
+
+
 def test_not_leaves_out_what_it_names(tab, url, pages):
     texts = {page["title"]: f"{page['title']} {page['text']}".lower() for page in pages}
     found = []

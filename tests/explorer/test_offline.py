@@ -10,6 +10,7 @@ from whoosh import analysis, fields
 
 import hypergeo_whoosh as hg
 from hypergeo_whoosh.explorer import packing, write_map
+from tests.encoders import Encoder
 from tests.explorer.browsers import expect, search
 
 # Asks as a shared address does, which is quicker than typing.
@@ -71,7 +72,14 @@ def test_every_label_on_the_page_finds_something(visit, url, geo):
     assert [label for label, titles in zip(labels, found, strict=True) if not titles] == []
 
 
-def test_a_pasted_text_lands_on_the_librarys_node_or_beside_it(visit, url, geo, pages):
+@pytest.mark.parametrize("taught", [False, True], ids=["plain", "encoder"])
+def test_a_pasted_text_lands_on_the_librarys_node_or_beside_it(
+    visit, url, geo, pages, tmp_path, taught
+):
+    if taught:
+        hg.attach(geo.ix, model_dir=tmp_path, encoder=Encoder()).train()
+        write_map(geo := hg.attach(geo.ix, model_dir=tmp_path), tmp_path / "map.html")
+        url = (tmp_path / "map.html").as_uri()
     page, near = visit(url), []
     with geo.searcher() as searcher:
         atlas = searcher.atlas()

@@ -99,6 +99,32 @@ def test_quotes_ask_for_a_phrase(visit, serving, build):
         assert titles(search(page, '"red wine"')) == ["red wine from the hills"]
 
 
+def test_a_misspelt_word_is_corrected_unless_the_visitor_insists(visit, serving, geo):
+    with serving(create_app(geo)) as url:
+        page = visit(url)
+        right = titles(search(page, "monastery"))
+        assert titles(search(page, "monastry")) == right
+        expect(page.locator(".corrected")).to_contain_text("Showing results for monastery")
+        page.locator(".documents .title").first.click()
+        expect(page.locator("#reader mark", has_text="monaster").first).to_be_visible()
+        page.go_back()
+        page.click(".corrected a")
+        expect(page.locator("#panel")).to_contain_text("Nothing was found")
+
+
+@pytest.mark.parametrize("screen", [{}, PHONE], ids=["desktop", "phone"])
+def test_the_arrow_keys_choose_a_completion(visit, serving, geo, screen):
+    with serving(create_app(geo)) as url:
+        page = visit(url, **screen)
+        page.fill("#query", "old monas")
+        expect(page.locator(".documents li").first).to_be_in_viewport()
+        second = page.locator("#completions a").nth(1).text_content()
+        for key in "ArrowDown", "ArrowRight", "Enter":
+            page.keyboard.press(key)
+        expect(page.locator("#query")).to_have_value(second)
+        expect(page.locator("#map")).to_be_visible()
+
+
 def test_a_nodes_count_is_the_length_of_its_list(visit, serving, geo):
     with serving(create_app(geo)) as url:
         page = visit(f"{url}#q=town+beach+wine+castle+walk+village")

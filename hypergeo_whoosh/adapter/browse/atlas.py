@@ -71,7 +71,6 @@ class Atlas:
         self._model, self._collection = snapshot.trained, snapshot.collection
         self._spell = Speller(snapshot, allowed)
         self.document_map, self.word_map = self._model.document_map, self._model.word_map
-        self.centre = self._model.projector.centre
         self.text_field = self._model.longest().name
 
     @cached_property
@@ -169,10 +168,17 @@ class Atlas:
     def direction(self, word: str) -> Floats:
         """Return which way and how far a word draws a text, in the space of the codebook.
 
-        A text's vector is the unit sum of its words' directions, less `centre`.
+        A text's vector is the unit sum of its words' directions, less a centre, in each of the
+        runs of axes that `centres` has.
         """
         numbers, weights = self._contents(word)
         return weights @ self._model.projector.projection[numbers]
+
+    @property
+    def centres(self) -> list[Floats]:
+        """What all texts share: in the collection's own axes, and then in any of an encoder."""
+        projector = self._model.projector
+        return np.split(projector.centre, [-projector.taught] if projector.taught else [])
 
     def emphasis(self, count: int) -> Floats:
         """Return what a use of a word counts for in each of a text's first places."""

@@ -76,7 +76,7 @@ class WordList {
 
   /** The node that a text lands on, or null. This follows `Atlas.direction`. */
   locate(text, nodes) {
-    const { length } = this.centre;
+    const { length } = this.centres.flat();
     const vector = (row) => this.vectors.subarray(row * length, (row + 1) * length);
     const uses = [...this.read(text)].map(({ word }, i) => [
       this.families[word],
@@ -87,11 +87,14 @@ class WordList {
       const weight = Math.log1p(sum(own.map(([, count]) => count))) * this.lengths[word];
       if (weight) vector(word).forEach((value, i) => (total[i] += weight * value));
     }
-    const norm = Math.hypot(...total);
-    const centred = total.map((value, i) => value / norm - this.centre[i]);
+    const unit = (values) => values.map((value) => value / (Math.hypot(...values) || 1));
+    const rest = [...total];
+    const centred = this.centres.flatMap((centre) =>
+      unit(unit(rest.splice(0, centre.length)).map((value, i) => value - centre[i])),
+    );
     const responses = range(nodes).map((node) =>
       vector(this.numbers.length + node).reduce((dot, value, i) => dot + value * centred[i], 0),
     );
-    return norm ? responses.indexOf(largest(responses)) : null;
+    return total.some(Boolean) ? responses.indexOf(largest(responses)) : null;
   }
 }
