@@ -138,7 +138,7 @@ def similar(solr, c):
         for row in seeds:
             near = ",".join(map(str, around[nodes[row]]))
             within = f"{{!terms f=dm_node}}{near}" if routed else "*:*"
-            found = solr.select(c.name, q=f"{{!mlt qf=plain mintf=1 mindf=2}}{row}", fq=within)
+            found = solr.select(c.name, q=f"{{!mlt qf=text mintf=1 mindf=2}}{row}", fq=within)
             labels = set(c.documents[row]["labels"])
             shared += sum(not labels.isdisjoint(c.documents[other]["labels"]) for other in found)
         return shared / 10 / len(seeds)

@@ -29,6 +29,7 @@ from haystack.query import SQ, SearchQuerySet  # noqa: E402
 
 from hypergeo_whoosh.contrib import haystack as extended  # noqa: E402
 from tests.contrib.guide.models import Page, Tip  # noqa: E402
+from tests.encoders import Encoder  # noqa: E402
 
 
 def connect(path, **options):
@@ -199,6 +200,42 @@ def test_the_fields_of_similar_documents_can_be_chosen(backend, beach):
     assert chosen != ids(ours().more_like_this(beach)[:40])
     connect(backend.path, SIMILAR_FIELDS=["country"])
     assert ids(ours().more_like_this(beach)[:40]) == chosen
+
+
+def test_a_misspelt_word_is_searched_as_meant(backend):
+    found = extended.SearchQuerySet().exclude(country="Spain").auto_query("water lagon -ferry")
+    meant = ours().exclude(country="Spain").auto_query("water lagoon -ferry")
+    assert ids(found) == ids(meant) != []
+    assert found.corrected == "water lagoon -ferry"
+    assert found.matching(typos=False).count() == 0
+    assert extended.SearchQuerySet().auto_query("lagoon").corrected is None
+    assert ours().auto_query('"lagon"').count() == ours().filter(topic="beachs hotle").count() == 0
+    assert "<em>lagoon</em>" in ours().auto_query("lagon").highlight()[0].highlighted["text"][0]
+
+
+def test_with_typos_off_a_spelling_is_only_suggested(backend):
+    connect(backend.path, TYPOS=False, INCLUDE_SPELLING=True)
+    found = ours().auto_query("lagon")
+    assert (found.count(), found.spelling_suggestion()) == (0, "lagoon")
+    assert ours().spelling_suggestion("cathedrl") == "cathedral"
+
+
+def test_the_last_word_may_be_unfinished():
+    typing = extended.SearchQuerySet().matching(prefix=True, typos=False)
+    assert (
+        every(typing.auto_query("stone cathe"))
+        >= every(stock().auto_query("stone cathedral"))
+        != set()
+    )
+    assert typing.auto_query("stone cathe ").count() == 0
+    assert "stone cathedral" in typing.complete("stone cathe")
+    assert typing.none().complete("stone cathe") == []
+
+
+def test_the_encoder_of_the_connection_teaches_the_maps(backend):
+    connect(backend.path, ENCODER=Encoder())
+    manage("hypergeo", "train")
+    assert connections["default"].get_backend().geo.status().encoder == "toy-0"
 
 
 def test_one_search_can_be_taken_as_typed():
@@ -389,3 +426,5 @@ def test_no_word_of_a_hidden_document_is_suggested(hide, backend):
     Page.objects.create(title="Plan", body="zorblax", topic="secret")
     assert ours().auto_query("zorblux").spelling_suggestion() == "zorblax"
     assert "zorblax" not in (hide(ours().auto_query("zorblux")).spelling_suggestion() or "")
+    assert extended.SearchQuerySet().complete("zorb") == ["zorblax"]
+    assert hide(extended.SearchQuerySet()).complete("zorb") == []

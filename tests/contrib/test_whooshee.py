@@ -4,12 +4,13 @@ import shutil
 from contextlib import contextmanager
 from datetime import date, datetime
 from decimal import Decimal
+from functools import partial
 from types import SimpleNamespace
 from uuid import UUID
 
 import flask_whooshee
 import pytest
-from flask import Flask
+from flask import Flask, current_app
 from flask_sqlalchemy import SQLAlchemy
 from sqlalchemy import types
 from sqlalchemy.orm import joinedload, with_loader_criteria
@@ -17,6 +18,7 @@ from whoosh import fields, qparser
 
 from hypergeo_whoosh import HypergeoError
 from hypergeo_whoosh.contrib import whooshee as ours
+from tests.encoders import Encoder
 
 
 @contextmanager
@@ -365,6 +367,43 @@ def test_a_word_of_hidden_rows_finds_no_more_than_an_unknown_word(secretive, hid
         unknown = ids(HIDING[hide](site, "quuxle ferry"))
         assert ids(HIDING[hide](site, f"{word} ferry")) == unknown != []
         assert site.Page.query.filter(_public(site)).more_like_this(word).all() == []
+
+
+@pytest.mark.parametrize("hide", HIDING)
+def test_no_word_of_a_hidden_row_is_suggested(secretive, hide):
+    with application(ours, secretive) as site:
+        assert site.Page.query.whooshee_search("zorblux").corrected == "zorblax"
+        assert HIDING[hide](site, "zorblux").corrected is None
+        assert HIDING[hide](site, "zorblux").all() == []
+        assert HIDING[hide](site, "zorblux lagon").corrected == "zorblux lagoon"
+        assert site.Page.query.complete("zorb")[0] == "zorblax"
+        assert site.Page.query.filter(_public(site)).complete("zorb") == []
+
+
+@pytest.mark.parametrize("match_substrings", [True, False])
+def test_a_misspelt_word_is_searched_as_meant(site, match_substrings):
+    search = partial(site.Page.query.whooshee_search, match_substrings=match_substrings)
+    assert set(ids(search("Quiet lagon"))) == set(ids(search("Quiet lagoon")))
+    assert (search("Quiet lagon").corrected, search("lagoon").corrected) == ("Quiet lagoon", None)
+    assert search("lagon", typos=False).all() == search('"lagon"').all() == []
+    current_app.config["HYPERGEO_TYPOS"] = False
+    assert search("lagon").all() == [] != search("lagon", typos=True).all()
+
+
+@pytest.mark.parametrize("match_substrings", [True, False])
+def test_the_last_word_may_be_unfinished(site, match_substrings):
+    options = {"group": qparser.AndGroup, "match_substrings": match_substrings, "prefix": True}
+    found = site.Page.query.whooshee_search("stone cathe", **options)
+    assert "cathedral" in found.first().text.lower()
+    assert found.corrected is None
+    assert "stone cathedral" in site.Page.query.complete("stone cathe")
+
+
+def test_the_encoder_of_the_application_teaches_the_maps(trained, tmp_path):
+    folder = shutil.copytree(trained, tmp_path / "app")
+    with application(ours, folder, HYPERGEO_ENCODER=Encoder()) as site:
+        assert site.run(args="hypergeo train tip").exit_code == 0
+        assert site.whooshee.geo(site.Tip).status().encoder == "toy-0"
 
 
 class PackedUuid(types.TypeDecorator):

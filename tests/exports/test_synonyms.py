@@ -31,14 +31,17 @@ def test_each_word_maps_to_itself_and_its_relatives(geo):
     rules = read_solr(export_synonyms(geo, weights=False))
     with geo.searcher() as s:
         assert rules["beach"] == ["beach", *(word for word, _ in s.related("beach"))]
-        assert rules.keys() == {word for word, relatives in s.synonyms() if relatives}
+        assert rules.keys() == {word for word, relatives in s.synonyms(spellings=True) if relatives}
+    assert rules["beaches"][1:] == rules["beach"][1:]
 
 
 def test_blocks_and_pins_apply(example_dir, tmp_path):
     geo = hg.attach(shutil.copytree(example_dir, tmp_path / "copy"))
     geo.block("beach")
     geo.pin("castle", "ferry")
+    geo.pin("old town", "sandy beach", both=True)
     rules = read_solr(export_synonyms(geo, weights=False))
+    assert rules["old town"] == ["old town", "sandy beach"]
     assert "beach" not in rules
     assert "ferry" in rules["castle"]
 

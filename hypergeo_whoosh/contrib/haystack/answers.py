@@ -48,10 +48,12 @@ def highlight(found: list[Any], page: ResultsPage, fieldname: str) -> None:
         result.highlighted = {fieldname: [hit.highlights(fieldname) if fieldname in hit else ""]}
 
 
-def stock_suggestion(
+def suggestion(
     searcher: hg.Searcher, parser: qparser.QueryParser, text: str, allowed: query.Query | None
-) -> str:
-    """Suggest as Haystack does, but only words that an allowed document has."""
+) -> str | None:
+    """Respell a text. With no model that is Whoosh's corrector, held to the allowed documents."""
+    if searcher.trained:
+        return searcher.search_text(text, 1, allowed).corrected
 
     def finds(word: str) -> bool:
         return not searcher.search(parser.parse(word), limit=1, filter=allowed).is_empty()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 from warnings import warn
@@ -19,7 +19,8 @@ from whoosh.searching import ResultsPage
 import hypergeo_whoosh as hg
 from hypergeo_whoosh.contrib.haystack import answers
 from hypergeo_whoosh.contrib.haystack.conditions import NOTHING, Parser, joined
-from hypergeo_whoosh.contrib.haystack.queries import HypergeoSearchQuery, parse
+from hypergeo_whoosh.contrib.haystack.queries import HypergeoSearchQuery, parse, typed_text
+from hypergeo_whoosh.contrib.retyping import retyped
 from hypergeo_whoosh.errors import LimitError, ModelError
 
 # Haystack makes a backend for each thread, and they should not each load the model.
@@ -31,6 +32,8 @@ class HypergeoSearchBackend(WhooshSearchBackend):
         super().__init__(connection_alias, **options)
         self.model_dir = options.get("MODEL_DIR")
         self.expansion = options.get("EXPANSION", {})
+        self.typos = options.get("TYPOS", True)
+        self.encoder = options.get("ENCODER")
         self.similar_limit = options.get("SIMILAR_LIMIT", 100)
         self.similar_fields = options.get("SIMILAR_FIELDS")
 
@@ -45,12 +48,14 @@ class HypergeoSearchBackend(WhooshSearchBackend):
             self.setup()
         name = self.content_field_name
         fields = None if self.schema[name].self_parsing() else [name]  # N-grams are not words.
+        attach = partial(hg.attach, self.index, fields, self.model_dir, encoder=self.encoder)
         if not self.use_file_storage:
-            return hg.attach(self.index, fields, self.model_dir)
+            return attach()
         indexes = connections[self.connection_alias].get_unified_index().get_indexes()
-        key = self.path, self.model_dir, *map(type, indexes.values())  # These make the schema.
+        # The classes of the indexes make the schema.
+        key = self.path, self.model_dir, id(self.encoder), *map(type, indexes.values())
         if key not in _attached:
-            _attached[key] = hg.attach(self.index, fields, self.model_dir)
+            _attached[key] = attach()
         return _attached[key]
 
     def update(self, index: Any, iterable: Sequence[Any], commit: bool | None = None) -> None:
@@ -98,8 +103,7 @@ class HypergeoSearchBackend(WhooshSearchBackend):
 
     @log_query
     def search(self, query_string: str, **params: Any) -> dict[str, Any]:
-        text = str(query_string)
-        if len(text) < 2 and text != "*":
+        if len(text := str(query_string)) < 2 and text != "*":
             return {"results": [], "hits": 0}
         plugin = self.geo.plugin(**self.expansion)
         try:
@@ -107,7 +111,7 @@ class HypergeoSearchBackend(WhooshSearchBackend):
             with self.geo.searcher() as searcher:
                 if not searcher.trained:
                     params |= self._stock_slice(**params)
-                return self._answer(searcher, q, allowed, text, **params)
+                return self._answer(searcher, q, allowed, typed_text(query_string), **params)
         except LimitError:
             if not self.silently_fail:
                 raise
@@ -123,9 +127,7 @@ class HypergeoSearchBackend(WhooshSearchBackend):
         **params: Any,
     ) -> dict[str, Any]:
         with self.geo.searcher() as searcher:
-            allowed = None
-            if additional_query_string and additional_query_string != "*":
-                allowed = joined(query.And, parse(additional_query_string, Parser(self.parser)))
+            allowed = self._as_filter(additional_query_string)
             docnum = searcher.document_number(**{ID: get_identifier(model_instance)})
             if docnum is None:
                 return {"results": [], "hits": 0}
@@ -133,6 +135,18 @@ class HypergeoSearchBackend(WhooshSearchBackend):
             fields = similar_fields or self.similar_fields
             similar = hg.MoreLikeThis(docnum, fields=fields, top=self.similar_limit, any_seed=True)
             return self._answer(searcher, similar, allowed, "", **params)
+
+    def complete(self, text: str, limit: int, query_string: str, **params: Any) -> list[str]:
+        """Finish a text with the words of the documents that a query finds."""
+        with self.geo.searcher() as searcher:
+            narrowed = self.build_filter(params.get("narrow_queries"), params.get("models"))
+            allowed = joined(query.And, [narrowed, self._as_filter(query_string)])
+            return searcher.complete(text, limit, allowed)
+
+    def _as_filter(self, query_string: str | None) -> query.Query | None:
+        if not query_string or query_string == "*":
+            return None
+        return joined(query.And, parse(query_string, Parser(self.parser)))
 
     def _stock_slice(
         self, start_offset: int | None = 0, end_offset: int | None = None, **_: Any
@@ -170,12 +184,15 @@ class HypergeoSearchBackend(WhooshSearchBackend):
         groups = answers.groups(facets or (), date_facets or {})
         narrowed = self.build_filter(narrow_queries, models, limit_to_registered_models)
         allowed = joined(query.And, [narrowed, allowed])
+        options = {"typos": self.typos, **matching}
+        if text[-1:].isspace():  # The last word is finished, but Haystack drops the space.
+            options["prefix"] = False
         results = searcher.search(
             q,
             limit=None if end_offset is None else max(end_offset, 1),
             filter=allowed,
             groupedby=groups or None,
-            **matching,
+            **options,
             **answers.order(sort_by or ()),
         )
         # A slice need not start on a page's boundary.
@@ -186,10 +203,14 @@ class HypergeoSearchBackend(WhooshSearchBackend):
             result_class=result_class,
             facet_types={n: "dates" if n in (date_facets or ()) else "fields" for n in groups},
         )
+        if corrected := retyped(text, results.respelt):
+            answer["corrected"] = corrected
         if self.include_spelling:
-            answer["spelling_suggestion"] = answers.stock_suggestion(
-                searcher, self.parser, spelling_query or text, allowed
-            )
+            if spelling_query or not (options["typos"] and searcher.trained):
+                corrected = answers.suggestion(
+                    searcher, self.parser, spelling_query or text, allowed
+                )
+            answer["spelling_suggestion"] = corrected
         if highlight:
             answers.highlight(answer["results"], page, self.content_field_name)
         return answer

@@ -1,6 +1,6 @@
 """The `SearchQuerySet`, and the query object behind it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from haystack import connections
@@ -27,6 +27,23 @@ def parse(text: str, parser: Parser) -> Parsed:
     else:
         q, allowed = parser.text(str(text))
     return Parsed(q or NOTHING, allowed)
+
+
+def typed_text(text: str) -> str:
+    """Return what the visitor typed, before Haystack rewrote it."""
+    if not isinstance(text, QueryString):
+        return str(text)
+    return " ".join(_sought(text.source.query_filter, text.source))
+
+
+def _sought(node: Any, source: HypergeoSearchQuery) -> Iterator[str]:
+    for child in () if node.negated else node.children:
+        if not isinstance(child, tuple):
+            yield from _sought(child, source)
+            continue
+        field, kind = node.split_expression(child[0])
+        if kind == "content" and source.index_fieldname(field) == source.index_fieldname("content"):
+            yield str(child[1])
 
 
 class HypergeoSearchQuery(WhooshSearchQuery):
@@ -71,6 +88,20 @@ class SearchQuerySet(querysets.SearchQuerySet):
         """Set `prefix`, `typos`, `strength` or `without`, as for the searcher's `search`."""
         return self._with(matching=self.query.extra.get("matching", {}) | options)
 
+    @property
+    def corrected(self) -> str | None:
+        """The text as it is searched, or None if no word of it is respelt."""
+        params = self.query.build_params() | {"start_offset": 0, "end_offset": 1}
+        return self.query.backend.search(self.query.build_query(), **params).get("corrected")
+
+    def complete(self, text: str, limit: int = 10) -> list[str]:
+        """Return the likeliest ways to finish a text, from this set's documents alone."""
+        source = self.query
+        return source.backend.complete(text, limit, source.build_query(), **source.build_params())
+
+    def none(self) -> SearchQuerySet:
+        return self._clone(klass=_EmptySearchQuerySet)
+
     def more_like_this(
         self, model_instance: Any, fields: Iterable[str] | str | None = None
     ) -> SearchQuerySet:
@@ -82,3 +113,10 @@ class SearchQuerySet(querysets.SearchQuerySet):
         clone = self._clone()
         clone.query.extra |= parameters
         return clone
+
+
+class _EmptySearchQuerySet(querysets.EmptySearchQuerySet, SearchQuerySet):
+    corrected = None
+
+    def complete(self, text: str, limit: int = 10) -> list[str]:
+        return []

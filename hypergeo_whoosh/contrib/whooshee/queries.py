@@ -14,7 +14,7 @@ from sqlalchemy.sql import visitors
 from sqlalchemy.sql.annotation import Annotated
 from whoosh import qparser
 
-from hypergeo_whoosh.contrib.whooshee.searches import Scope, Search, key_of
+from hypergeo_whoosh.contrib.whooshee.searches import Scope, Search, completions, key_of
 from hypergeo_whoosh.contrib.whooshee.sql import Keys, ReadOrWrite, among, as_keys, in_order
 from hypergeo_whoosh.contrib.whooshee.whoosheers import KeyFilter, app_of, geo_of
 from hypergeo_whoosh.errors import HypergeoError
@@ -41,10 +41,14 @@ class WhoosheeQuery(flask_whooshee.WhoosheeQuery):
         match_substrings: bool = True,
         limit: int | None = None,
         order_by_relevance: int = -1,
+        *,
+        typos: bool | None = None,
+        prefix: bool = False,
     ) -> WhoosheeQuery:
         """Search as Flask-Whooshee does, but by default with every row in order of relevance.
 
         Past the first ten, its own order would mix the typed words' hits with their relatives'.
+        With `prefix`, the last word may be unfinished.
         """
         whoosheer = whoosheer or self._whoosheer()
         whoosheer.prep_search_string(search_string, match_substrings)  # Refuses a short text now.
@@ -52,7 +56,9 @@ class WhoosheeQuery(flask_whooshee.WhoosheeQuery):
             raise ValueError("limit must be >= 1")
         arguments = {"search_string": search_string, "group": group}
         arguments["match_substrings"] = match_substrings
-        search = Search(whoosheer, arguments, limit, order_by_relevance)
+        options = {"prefix": prefix and not search_string[-1:].isspace()}
+        options |= {} if typos is None else {"typos": typos}
+        search = Search(whoosheer, arguments, options, limit, order_by_relevance)
         # `delete`, `update` and `whereclause` take this criterion as it is.
         keys = cache(lambda: search.keys(self._scope(search.column)))
         search.criterion = _matches(search, keys)
@@ -62,6 +68,17 @@ class WhoosheeQuery(flask_whooshee.WhoosheeQuery):
             search.order = rows._order_by_clauses[-1]
         rows._searches += (search,)
         return rows
+
+    @property
+    def corrected(self) -> str | None:
+        """The text of the last search as it is searched, or None if no word of it is respelt."""
+        search = self._searches[-1] if self._searches else None
+        return None if search is None else search.corrected(self._scope(search.column))
+
+    def complete(self, text: str, limit: int = 10, whoosheer: Any = None) -> list[str]:
+        """Return the likeliest ways to finish a text, from this query's rows alone."""
+        whoosheer = whoosheer or self._whoosheer()
+        return completions(whoosheer, self._scope(key_of(whoosheer)[1]), text, limit)
 
     def more_like_this(self, like: Any, limit: int = 10, whoosheer: Any = None) -> WhoosheeQuery:
         """Return this query's `limit` rows that are most like a row or a text, best first."""

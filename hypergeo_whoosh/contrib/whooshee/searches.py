@@ -11,8 +11,17 @@ from itertools import chain
 from operator import is_
 from typing import Any
 
+from whoosh import qparser
+
+from hypergeo_whoosh.contrib.retyping import retyped
 from hypergeo_whoosh.contrib.whooshee.sql import Keys, among, as_keys
-from hypergeo_whoosh.contrib.whooshee.whoosheers import Call, current_call
+from hypergeo_whoosh.contrib.whooshee.whoosheers import (
+    WITNESSES,
+    Call,
+    KeyFilter,
+    current_call,
+    geo_of,
+)
 from hypergeo_whoosh.errors import HypergeoError
 
 _LIKELY_ALL = 500
@@ -43,6 +52,7 @@ class Scope:
 class Search:
     whoosheer: Any
     arguments: dict[str, Any]  # For the whoosheer's `search`.
+    options: dict[str, Any]  # For the searcher's.
     limit: int | None
     ranked: int  # How many rows are put in order; all if negative.
     criterion: Any = field(init=False)  # These two stand for the search until the query is run.
@@ -56,6 +66,12 @@ class Search:
 
     def keys(self, scope: Scope, needed: int | None = None) -> Keys:
         """Return the hits' keys, best first: at least the `needed` best that are in the scope."""
+        return as_keys(self.column, self._find(scope, needed)[0])
+
+    def corrected(self, scope: Scope) -> str | None:
+        return retyped(self.arguments["search_string"], self._find(scope, 1)[1].respelt)
+
+    def _find(self, scope: Scope, needed: int | None) -> tuple[list[Any], Call]:
         wanted = min(filter(None, [needed, self.limit]), default=None)
         # Most filters leave enough of the best hits, and then the rest need not be fetched.
         for size in [4 * wanted, 64 * wanted, None] if wanted else [None]:
@@ -63,13 +79,13 @@ class Search:
             witnesses = [] if scope.same_as(self._witnessed) else call.witnesses
             shown = scope.visible([*chain(*witnesses), *(values if wanted else ())])
             if not all(any(map(shown, keys)) for keys in witnesses):
-                values = self._ask(Call(visible=scope.visible()), wanted)
-                break
+                call = Call(self.options, scope.visible())
+                return self._ask(call, wanted), call
             self._witnessed, complete = scope, len(values) == call.count
             values = list(filter(shown, values))[:wanted] if wanted else values
             if complete or len(values) == wanted:
                 break
-        return as_keys(self.column, values)
+        return values, call
 
     def _hits(self, size: int | None) -> tuple[list[Any], Call]:
         """Return the best hits, whoever may see them."""
@@ -77,18 +93,32 @@ class Search:
         if len(values) != call.count and (size is None or size > len(values)):
             # Without a limit, a count is likely to follow and to need them all.
             asked = size if size is None or self.limit else max(size, _LIKELY_ALL)
-            values = self._ask(call := Call(), asked)
+            values = self._ask(call := Call(self.options), asked)
             self._best = values, call
         return values[:size], call
 
     def typed(self, keys: Keys) -> Keys:
         """Return those of the keys whose rows match the words as typed."""
-        literal = set(as_keys(self.column, self._ask(Call({"strength": 0}), None)))
+        literal = set(as_keys(self.column, self._ask(Call(self.options | {"strength": 0}), None)))
         return [key for key in keys if key in literal]
 
     def _ask(self, call: Call, limit: int | None) -> list[Any]:
         with current_call.set(call):
             return self.whoosheer.search(**self.arguments, values_of=self.name, limit=limit)
+
+
+def completions(whoosheer: Any, scope: Scope, text: str, limit: int) -> list[str]:
+    """Return ways to finish a text, each of which some row in the scope has all the words of."""
+    name, _ = key_of(whoosheer)
+    with geo_of(whoosheer).searcher() as searcher:
+        offers = searcher.complete(text, limit)
+        parser = qparser.MultifieldParser(searcher.fields, searcher.schema, plugins=[])
+        found = (searcher.search(parser.parse(offer), limit=WITNESSES) for offer in offers)
+        witnesses = [searcher.values(name, [hit.docnum for hit in hits]) for hits in found]
+        shown = scope.visible([*chain(*witnesses)])
+        if all(any(map(shown, keys)) for keys in witnesses):
+            return offers
+        return searcher.complete(text, limit, KeyFilter(searcher, name, scope.visible()))
 
 
 def key_of(whoosheer: Any) -> tuple[str, Any]:

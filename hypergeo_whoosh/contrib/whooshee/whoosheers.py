@@ -2,10 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 from typing import Any
 
 import flask_whooshee
@@ -18,7 +18,8 @@ import hypergeo_whoosh as hg
 # A match inside a longer word counts, but well below the word itself or a relative.
 _SUBSTRING_SCORE = 0.1
 _WRAPPED = re.compile(r"\*([^*?]+)\?*\*")  # A question mark at the end is punctuation.
-_WITNESSES = 16  # Enough that a filter seldom hides them all, and few enough to ask about at once.
+_LAST_WRAPPED = re.compile(r"\*(\w+)\*$")
+WITNESSES = 16  # Enough that a filter seldom hides them all, and few enough to ask about at once.
 
 
 @dataclass
@@ -31,6 +32,7 @@ class Call:
     options: dict[str, Any] = field(default_factory=dict)  # For the searcher.
     visible: Callable[[Any], bool] | None = None  # Tests a key.
     count: int | None = None
+    respelt: Mapping[str, str] = field(default_factory=dict)
     # For each word that the search relied on, the keys of some rows that have it.
     witnesses: list[list[Any]] = field(default_factory=list)
 
@@ -49,32 +51,34 @@ class AbstractWhoosheer(flask_whooshee.AbstractWhoosheer):
         limit: int | None = None,
     ) -> Any:
         """Search as Flask-Whooshee does, and for each word's relatives too."""
-        geo = geo_of(cls)
+        geo, call = geo_of(cls), current_call.get(None)
+        options = {"typos": app_of(cls).config.get("HYPERGEO_TYPOS", True)}
+        options |= call.options if call else {}
         text = cls.prep_search_string(search_string, match_substrings)
+        if options.get("prefix") and match_substrings:
+            text = _LAST_WRAPPED.sub(r"\1", text)  # Its completions rank, as substrings do not.
         with geo.searcher() as searcher:
-            # Failing to read each word as a number would take longer than the search.
-            numbers = any(map(str.isdigit, text))
-            parser = _parser(cls, geo, searcher.schema, group, match_substrings, numbers)
-            q = parser.parse(text)
+            q = _parser(cls, geo, searcher.schema, group, match_substrings, text).parse(text)
             q = q.accept(_damped) if match_substrings else q
-            call = current_call.get(None)
-            if call is None or not values_of:
-                results = searcher.search(q, limit=limit, **(call.options if call else {}))
-            else:
-                allowed = call.visible and KeyFilter(searcher, values_of, call.visible)
-                results = searcher.search(q, limit=limit, filter=allowed, **call.options)
-                if allowed is None:
-                    call.count = len(results)
-                    call.witnesses += _witnesses(searcher, q, values_of)
+            allowed = (
+                KeyFilter(searcher, values_of, call.visible) if call and call.visible else None
+            )
+            results = searcher.search(q, limit=limit, filter=allowed, **options)
             if not values_of:
                 return results
+            if call:
+                call.count, call.respelt = len(results), results.respelt
+                if allowed is None:
+                    holders = _holders(searcher, results.q, options.get("prefix", False))
+                    call.witnesses += (searcher.values(values_of, each) for each in holders)
             return searcher.values(values_of, [docnum for docnum, _ in results.items()])
 
 
 def _parser(
-    whoosheer: Any, geo: hg.Hypergeo, schema: Any, group: type, substrings: bool, numbers: bool
+    whoosheer: Any, geo: hg.Hypergeo, schema: Any, group: type, substrings: bool, text: str
 ) -> qparser.QueryParser:
-    useless = () if numbers else fields.NUMERIC
+    # Failing to read each word as a number would take longer than the search.
+    useless = () if any(map(str.isdigit, text)) else fields.NUMERIC
     names = [name for name, kind in whoosheer.schema.items() if not isinstance(kind, useless)]
     parser = qparser.MultifieldParser(names, schema, group=group)
     parser.add_plugin(geo.plugin(**app_of(whoosheer).config.get("HYPERGEO_EXPANSION", {})))
@@ -95,17 +99,22 @@ class KeyFilter:
         return self.test(self.searcher.values(self.fieldname, [docnum])[0])
 
 
-def _witnesses(searcher: hg.Searcher, q: query.Query, key: str) -> Iterator[list[Any]]:
-    """Yield some rows for each word. A word of no row counts only if it has relatives."""
-    reader, holders = searcher.reader(), defaultdict[str, list[int]](list)
+def _holders(searcher: hg.Searcher, q: query.Query, prefix: bool) -> Iterator[list[int]]:
+    """Yield some documents that have each word. One that finds nothing at all is passed over."""
+    words = defaultdict[str, list[Any]](list)
     for leaf in q.leaves():
         if isinstance(leaf, query.Term) and leaf.fieldname in searcher.fields:
-            docnums = holders[leaf.text]
-            if len(docnums) < _WITNESSES and (leaf.fieldname, leaf.text) in reader:
-                docnums += islice(reader.postings(leaf.fieldname, leaf.text).all_ids(), _WITNESSES)
-    for word, docnums in holders.items():
-        if docnums or searcher.related(word):
-            yield searcher.values(key, docnums)
+            words[leaf.text].append(leaf)
+    reader = searcher.reader()
+    for place, (text, leaves) in enumerate(words.items(), 1):
+        names = (leaf.fieldname for leaf in leaves if (leaf.fieldname, text) in reader)
+        held = chain.from_iterable(reader.postings(name, text).all_ids() for name in names)
+        docnums = list(islice(held, WITNESSES))
+        if not docnums and prefix and place == len(words):
+            longer = query.Or([query.Prefix(leaf.fieldname, text) for leaf in leaves])
+            docnums = [hit.docnum for hit in searcher.search(longer, limit=WITNESSES)]
+        if docnums or len(searcher.search(query.Or(leaves), limit=1)):
+            yield docnums
 
 
 class _WholeWords(qparser.Plugin):
@@ -151,5 +160,5 @@ def geo_of(whoosheer: Any) -> hg.Hypergeo:
     ix = flask_whooshee.Whooshee.get_or_create_index(app, whoosheer)
     attached = app.extensions["hypergeo"]
     if whoosheer not in attached or attached[whoosheer].ix is not ix:
-        attached[whoosheer] = hg.attach(ix)
+        attached[whoosheer] = hg.attach(ix, encoder=app.config.get("HYPERGEO_ENCODER"))
     return attached[whoosheer]
