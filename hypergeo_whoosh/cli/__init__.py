@@ -34,9 +34,9 @@ _DEFERRABLE = {"hypergeo_whoosh", "whoosh", *sys.stdlib_module_names}
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command and return its exit status."""
-    if argv is None and sys.argv[1:2] in (["search"], ["complete"]):
-        _start_quickly()
     args = _parse(sys.argv[1:] if argv is None else argv)
+    if argv is None and args.verb in ("search", "complete") and not vars(args).get("encoder"):
+        _start_quickly()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
@@ -107,7 +107,7 @@ def _parser(verb: str = "") -> argparse.ArgumentParser:
         "index. 'hypergeo VERB --help' describes a verb.",
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
-    subparsers = parser.add_subparsers(title="verbs", metavar="VERB", required=True)
+    subparsers = parser.add_subparsers(title="verbs", dest="verb", metavar="VERB", required=True)
     searching.add_commands(subparsers)
     if verb not in subparsers.choices:  # A search need not wait for the others.
         for group in indexing, training, words, explorer, evaluation, exports, papers:

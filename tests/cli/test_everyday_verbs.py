@@ -59,10 +59,10 @@ def test_an_unchanged_run_loads_no_numerical_library(idx):
 
 
 def test_a_search_loads_no_library_that_only_training_needs(idx):
-    code = "import sys, hypergeo_whoosh.cli as c; c.main(sys.argv[1:]); print(*sys.modules)"
+    code = "import sys, hypergeo_whoosh.cli as c; c.main(); print(*sys.modules)"
     out = subprocess.check_output([sys.executable, "-c", code, "search", idx, "beaches"], text=True)
     assert "*beach" in out
-    assert not {"nltk", "minisom", "scipy.sparse"} & set(out.split())
+    assert not {"nltk", "minisom", "scipy", "urllib.request"} & set(out.split())
 
 
 def test_nothing_to_index_is_an_error_with_the_cause(run, tmp_path, save):
