@@ -66,7 +66,7 @@ def peers(texts: Sequence[str], seeds: Sequence[int]) -> tuple[Callable, Callabl
         return [token.text for token in analyzer(text)]
 
     documents = list(map(terms, texts))
-    retriever = bm25s.BM25()
+    retriever = bm25s.BM25(backend="numba")  # Its fastest.
     retriever.index(documents, show_progress=False)
 
     schema = tantivy.SchemaBuilder()

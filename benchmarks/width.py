@@ -13,11 +13,12 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from statistics import median
 from typing import Any
 
-from whoosh import analysis, fields, index, qparser, query
+from whoosh import analysis, fields, index, qparser, query, scoring, sorting
 
 import hypergeo_whoosh as hg
 from benchmarks.corpora import Collection, cached_index, docnums, parser, words
@@ -114,6 +115,13 @@ def calls(geo: Any, stock: Any, ours: Any) -> dict[str, Pair]:
         with opener.searcher() as s:
             s.search(reader.parse(any_of(seed)))
 
+    def weighted(weighting: Any) -> Pair:
+        theirs, mine = (each.searcher(weighting=weighting) for each in (geo.ix, geo))
+        return (
+            lambda seed: docnums(theirs.search(plain.parse(seed.first(2, " OR ")))),
+            lambda seed: docnums(mine.search(expanding.parse(seed.first(2, " OR ")))),
+        )
+
     few, half = query.Term("shelf", "7"), query.Term("side", "l")
     return {
         "One word": search(lambda seed: seed.first(1)),
@@ -134,6 +142,10 @@ def calls(geo: Any, stock: Any, ours: Any) -> dict[str, Pair]:
         "OR, filter keeps 0.2%": search(filter=few),
         "OR, filter keeps half": search(filter=half),
         "OR, sorted by a number": search(sortedby="day"),
+        "OR, sorted by a stored field": search(sortedby=sorting.StoredFieldFacet("body")),
+        "Two words, TF-IDF": weighted(scoring.TF_IDF),
+        "Two words, PL2": weighted(scoring.PL2),
+        "Two words, BM25F with B=0.3": weighted(scoring.BM25F(B=0.3)),
         "OR, facets on a keyword": facet("shelf"),
         "OR, facets on `dm_node` (stock: a keyword)": (facet("shelf")[0], facet("dm_node")[1]),
         "OR, collapsed on a keyword": search(collapse="shelf"),
@@ -159,10 +171,6 @@ def calls(geo: Any, stock: Any, ours: Any) -> dict[str, Pair]:
         ),
         "`related`": (None, lambda seed: ours.related(seed.first(1))),
         "`explain`": (None, lambda seed: ours.explain(expanding.parse(any_of(seed)), seed.docnum)),
-        "Analysing a document": tuple(
-            lambda seed, analyzer=analyzer: [token.text for token in analyzer(seed.text)]
-            for analyzer in (analysis.StemmingAnalyzer(), hg.HypergeoAnalyzer())
-        ),
     }
 
 
@@ -205,6 +213,14 @@ def cold_start(folder: Path) -> Pair:
     return run("-c", script), run("-m", "hypergeo_whoosh", "search")
 
 
+def pinned(geo: Any, inputs: Iterator[Seed]) -> str:
+    chosen = list(islice(inputs, INPUTS))
+    for seed in chosen:
+        geo.pin(*seed.words[:2])
+    with geo.ix.searcher() as stock, geo.searcher() as ours:
+        return race(calls(geo, stock, ours)["One word"], iter(chosen))
+
+
 def update(geo: Any, inputs: Iterator[Seed], count: int) -> str:
     def commit() -> None:
         writer = geo.ix.writer()
@@ -232,6 +248,8 @@ def measure(c: Collection, segments: int, only: Sequence[str]) -> dict[str, str]
                 for name, pair in pairs.items()
                 if wanted(name)
             }
+        if wanted(name := "A pinned word's first search"):
+            column[name] = pinned(geo, seeds(c, random.Random(name)))
         for count in (1, 100):
             if wanted(name := f"`update` after adding {count} (stock: the commit)"):
                 column[name] = update(geo, seeds(c, random.Random(name)), count)

@@ -1,6 +1,7 @@
 """`attach`, and the object that it returns."""
 
 import os
+import struct
 import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -14,6 +15,7 @@ from hypergeo_whoosh.adapter import upkeep
 from hypergeo_whoosh.adapter.index.attachment import Attachment
 from hypergeo_whoosh.adapter.index.encoder import Encoder, EncoderSource
 from hypergeo_whoosh.adapter.index.fields import analysis_of, check_fields, prose_fields
+from hypergeo_whoosh.adapter.internals.distribution import SUPPORTED
 from hypergeo_whoosh.adapter.query.plugin import ExpansionPlugin
 from hypergeo_whoosh.adapter.query.tree import Options, as_tuple
 from hypergeo_whoosh.adapter.searcher import Searcher
@@ -47,6 +49,11 @@ def attach(
         except (index.IndexError, OSError) as error:
             raise HypergeoError(
                 f"There is no Whoosh index in {ix} ({error}). Check the path and indexname."
+            ) from error
+        except (ModuleNotFoundError, struct.error) as error:
+            raise HypergeoError(
+                f"This Whoosh cannot read the index in {ix} ({error}). If whoosh-ng wrote it, "
+                f"build it again with {SUPPORTED}."
             ) from error
     if not isinstance(ix, index.FileIndex):
         raise HypergeoError(f"Attach to a Whoosh index or its path, not a {type(ix).__name__}.")

@@ -210,6 +210,9 @@ def test_an_outgrown_model_is_told_of_once_and_set_aside_but_for_pins(tmp_path, 
         geo.update()
         assert matching(geo, "hostel") == matching(geo, '"hostel"')
         assert matching(geo, "tram") == matching(geo, '"tram" OR "museum"')
+        with geo.searcher() as s, ix.searcher() as stock:
+            q = query.Or([query.Term("body", "hostel"), query.Term("body", "reef")])
+            assert ranked(s.search(parse(geo, "hostel OR reef"))) == ranked(stock.search(q))
     assert len(messages) == 1 and "outgrown" in messages[0]
 
 

@@ -175,7 +175,7 @@ class Evaluator:
                 terms = [*spelt_out(snapshot, q, allowed, reach), *phrase_terms(q, phrases)]
                 clause.others.append((query.DisjunctionMax(terms), boost))
             elif word := look_up(
-                snapshot, allowed, q, boost * q.boost, reach, self.stock.bm25(name)
+                snapshot, allowed, q, boost * q.boost, reach, self.stock.bm25(name), bool(phrases)
             ):
                 if phrases:
                     word = standing_in(snapshot, word, phrases, self.stock.bm25(name))

@@ -23,12 +23,23 @@ def reach_of(precise: bool | None, under_and: bool) -> Grade:
 
 
 def look_up(
-    snapshot: Snapshot, allowed: Allowed, q: Word, boost: float, reach: Grade, bm25: BM25
+    snapshot: Snapshot,
+    allowed: Allowed,
+    q: Word,
+    boost: float,
+    reach: Grade,
+    bm25: BM25,
+    pinned: bool,
 ) -> Sought | None:
-    """Return None for a word that is to be searched as a plain term."""
+    """Return None for a word that is to be searched as a plain term.
+
+    `pinned` says that it is part of a phrase with a pin.
+    """
     dictionary, options = snapshot.dictionaries.get(q.fieldname), q.options
     if dictionary is None or not options.strength or boost <= 0:
         return None
+    if snapshot.outgrown and not (q.alternatives or pinned or dictionary.thesaurus.pins(q.text)):
+        return None  # Whoosh's own scores are the one way to be sure of doing no worse.
     entry = dictionary.entry(q.text, allowed, options.without, bm25)
     if q.alternatives:
         entries = partial(dictionary.entry, allowed=allowed, bm25=bm25)

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+lazy from scipy.optimize import linear_sum_assignment
 
 from hypergeo_whoosh.core.arrays import Floats, Matrix, unit
 from hypergeo_whoosh.core.settings import Training
@@ -51,7 +52,6 @@ def _tanimoto(a: Floats, b: Floats) -> float:
 
 def lay_out(centroids: Matrix, hexagonal: bool, rng: np.random.Generator) -> Map:
     """Give each cluster a node, with like clusters near each other."""
-    from scipy.optimize import linear_sum_assignment  # Slow to import.
 
     columns = math.ceil(math.sqrt(len(centroids)))
     lattice = Lattice(math.ceil(len(centroids) / columns), columns, hexagonal)

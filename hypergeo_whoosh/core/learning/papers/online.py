@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+lazy from minisom import MiniSom
 
 from hypergeo_whoosh.core.arrays import Floats, Matrix, unit
 from hypergeo_whoosh.core.settings import Training
@@ -21,7 +22,6 @@ class OnlineMap:
     """
 
     def __init__(self, lattice: Lattice, codebook: Matrix, steps: int, settings: Training) -> None:
-        from minisom import MiniSom  # It loads unittest, which no search should wait for.
 
         self._lattice, self._steps, self._time = lattice, steps, 0
         self._euclidean = settings.winner == "euclidean"
