@@ -93,17 +93,21 @@ def peers(texts: Sequence[str], seeds: Sequence[int]) -> tuple[Callable, Callabl
 def print_som(collection: Collection) -> None:
     samples, rows = som.word_vectors(collection), []
     for final_sigma in (0.5, 1.8):  # A sharp map, and a smooth one.
-        ours, theirs = som.batch(samples, final_sigma), som.online(samples, final_sigma)
+        ours = som.batch(samples, final_sigma)
+        theirs = som.online(samples, final_sigma, ours.presented)
         for name, run in {"MiniSom": theirs, "Batch trainer": ours}.items():
             speed = f"{figure(theirs.seconds / run.seconds)}×" if run is ours else ""
             errors = run.quantisation_error, run.topographic_error
-            rows.append([name, str(final_sigma), figure(run.seconds), speed, *errors])
+            rows.append(
+                [name, str(final_sigma), f"{run.presented:,}", figure(run.seconds), speed, *errors]
+            )
     print_table(
         f"SOM training: {len(samples):,} × {som.DIMENSIONS} word vectors of {collection.name}, "
         f"{som.SIDE} × {som.SIDE} nodes, {som.EPOCHS} epochs",
         [
             "Trainer",
             "Final σ",
+            "Samples presented",
             "Seconds",
             "Times faster",
             "Quantisation error",

@@ -102,7 +102,7 @@ def calls(geo: Any, stock: Any, ours: Any) -> dict[str, Pair]:
     def like(**options: Any) -> Pair:
         return (
             lambda seed: docnums(stock.more_like(seed.docnum, "body", **options)),
-            lambda seed: docnums(ours.more_like(seed.docnum, "body", **options)),
+            lambda seed: docnums(ours.more_like(seed.docnum, "body", any_seed=True, **options)),
         )
 
     def text(**options: Any) -> Pair:

@@ -23,6 +23,7 @@ from hypergeo_whoosh.core.presets import settings_for
 from hypergeo_whoosh.core.ranking.directory import SHORT, Analyze
 from hypergeo_whoosh.core.ranking.steering import Rule, Steering, weighed
 from hypergeo_whoosh.errors import HypergeoError, ModelError
+lazy from hypergeo_whoosh.adapter.internals.copying import copy_index
 lazy from hypergeo_whoosh.synonym_files import checked, read_rules
 
 
@@ -144,6 +145,15 @@ class Hypergeo:
     def searcher(self, **kwargs: Any) -> Searcher:
         """Open the latest commit with the current model. Options are those of `ix.searcher`."""
         return Searcher(self._attachment, **kwargs)
+
+    def copy_to(self, storage: Any) -> int:
+        """Copy the index to a Whoosh storage, with `dm_node` and `wcm` as real fields.
+
+        Return the number of documents. `exports.export_index` does this safely for a directory.
+        """
+        with Searcher(self._attachment, self._attachment.load) as searcher:
+            copy_index(searcher.reader(), self.ix.schema, storage, self.ix.indexname)
+            return searcher.doc_count()
 
     def block(self, word: str, *relatives: str) -> None:
         """Stop these relatives, learnt or pinned, from standing for a word; with none, stop all."""

@@ -40,7 +40,7 @@ def guarded[Method: Callable[..., Any]](method: Method) -> Method:
     def run(searcher: Searcher, *args: Any, **kwargs: Any) -> Any:
         work = partial(method, searcher, *args, **kwargs)
         try:
-            return searcher._attachment.despite_damage(searcher.ixreader, work)
+            return searcher._attachment.despite_damage(searcher.ixreader, work)  # noqa: SLF001
         except RecursionError:
             raise limits.too_deep() from None
 

@@ -1,4 +1,4 @@
-"""Copies a segment byte for byte, and adds fields to the copy.
+"""Copies each segment byte for byte, and adds fields to the copy.
 
 Whoosh's `add_reader` would decode and write everything again. That is slow, and it drops stored
 values of glob fields, loses spelling lists and shifts scores. Here the new postings go at the end
@@ -13,23 +13,33 @@ from itertools import takewhile
 from typing import Any
 
 from whoosh.codec.whoosh3 import W3Codec, W3TermInfo
-from whoosh.fields import Schema
+from whoosh.fields import ID, KEYWORD, Schema
 from whoosh.filedb.filetables import OrderedHashReader, OrderedHashWriter
+from whoosh.index import TOC
 from whoosh.system import pack_uint, pack_ushort
 
+from hypergeo_whoosh.adapter.internals.map_fields import with_map_fields
+from hypergeo_whoosh.core.model.nodes import CATEGORY, NODE
 from hypergeo_whoosh.errors import HypergeoError
 
 type _Terms = Iterator[tuple[bytes, bytes]]  # A term, and where its postings are.
 
 
-def with_fields(source: Schema, added: Mapping[str, Any]) -> Schema:
-    """Whoosh's `Schema.copy` drops glob fields, and fails on spelling fields."""
-    schema = copy.copy(source)
-    schema._fields = source._fields | dict(added)
-    return schema
+def copy_index(reader: Any, source: Schema, storage: Any, indexname: str) -> None:
+    """Copy what our reader has open to `storage`, with the two added fields as real ones."""
+    added = {NODE: ID(sortable=True), CATEGORY: KEYWORD()}
+    if taken := [field for field in added if field in source]:
+        raise HypergeoError(
+            f"The index already has a field {taken[0]!r}. Export from an index without one."
+        )
+    # An index with no segments has one reader, of nothing.
+    leaves = [leaf for leaf, _ in reader.leaf_readers() if leaf.doc_count_all()]
+    segments = [_copy_segment(leaf, storage, added) for leaf in leaves]
+    # The table of contents comes last, so a copy that is cut short is not an index.
+    TOC(with_map_fields(source, added), segments, 1).write(storage, indexname)
 
 
-def copy_segment(leaf: Any, storage: Any, added: Mapping[str, Any]) -> Any:
+def _copy_segment(leaf: Any, storage: Any, added: Mapping[str, Any]) -> Any:
     """Copy `leaf`'s segment to `storage`, with the `added` fields as `leaf` serves them."""
     source, segment = leaf.storage(), copy.deepcopy(leaf.segment())
     if not isinstance(leaf.codec(), W3Codec):

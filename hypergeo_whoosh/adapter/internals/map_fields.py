@@ -28,12 +28,12 @@ class MapField(fields.KEYWORD):
 _FIELDS = {NODE: MapField(several=False), CATEGORY: MapField(several=True)}
 
 
-def with_map_fields(schema: fields.Schema) -> fields.Schema:
+def with_map_fields(schema: fields.Schema, added: dict[str, Any] = _FIELDS) -> fields.Schema:
     """Return a copy with the two fields. Real ones of their names, as in an export, are kept."""
     if _FIELDS.keys() <= schema._fields.keys():
         return schema
-    extended = copy.copy(schema)
-    extended._fields = _FIELDS | schema._fields
+    extended = copy.copy(schema)  # Whoosh's `copy` drops glob fields, and fails on spelling fields.
+    extended._fields = added | schema._fields
     return extended
 
 
