@@ -1,6 +1,6 @@
 """Haystack and Flask-Whooshee, with their stock backends and with ours.
 
-Both sides are real applications on SQLite, each with its own copy of one index, and they take
+Times are processor time. Both sides are real applications on SQLite, each with its own copy of one index, and they take
 turns at every operation. A long query is ten words in a row from some document, and a page's is
 one or two. A page has the count and ten titles with their snippets. Whooshee makes no snippets, so
 on both of its sides the page shows each row's opening.
@@ -147,11 +147,11 @@ def whooshee(folder, rows, queries, short, seeds, saves):
     modules = {"stock": "flask_whooshee", "ours": "hypergeo_whoosh.contrib.whooshee"}
     apps = {side: application(side, modules[side]) for side in SIDES}
 
-    def search(**options):
+    def search(shown=10, **options):
         def run(side, text):
             app, _, model = apps[side]
             with app.app_context():
-                return model.query.whooshee_search(text, **options).limit(10).all()
+                return model.query.whooshee_search(text, **options).limit(shown).all()
 
         return run
 
@@ -182,6 +182,7 @@ def whooshee(folder, rows, queries, short, seeds, saves):
     yield from compare("Ten words, limit=10", search(limit=10), queries)
     yield from compare("Ten words, no substrings", search(match_substrings=False), queries)
     yield from compare("The same, limit=10", search(match_substrings=False, limit=10), queries)
+    yield from compare("The same, every row", search(None, match_substrings=False), queries)
     yield "More like this (median)", "none", figure(median(milliseconds(similar, seeds))), ""
     yield from compare("Save", save, saves, (median, mean))
 

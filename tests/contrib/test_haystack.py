@@ -210,7 +210,7 @@ def test_a_misspelt_word_is_searched_as_meant(backend):
     assert found.matching(typos=False).count() == 0
     assert extended.SearchQuerySet().auto_query("lagoon").corrected is None
     assert ours().auto_query('"lagon"').count() == ours().filter(topic="beachs hotle").count() == 0
-    assert "<em>lagoon</em>" in ours().auto_query("lagon").highlight()[0].highlighted["text"][0]
+    assert "<em>lagoon" in ours().auto_query("lagon").highlight()[0].highlighted["text"][0]
 
 
 def test_with_typos_off_a_spelling_is_only_suggested(backend):

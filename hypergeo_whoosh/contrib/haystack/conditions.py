@@ -83,13 +83,8 @@ class Parser:
 
     def _value(self, fieldname: str, value: Any, search_query: Any) -> query.Query | None:
         """Read one value of a list. The parser is slow on thousands, and trips on a quote."""
-        node: syntax.TextNode
-        if hasattr(value, "strftime"):
-            node = syntax.WordNode(search_query._convert_datetime(value))
-        elif isinstance(value, int | float):
-            node = syntax.WordNode(str(search_query.backend._from_python(value)))
-        else:
-            node = qparser.PhrasePlugin.PhraseNode(str(value), 0)
+        word = search_query.as_word(value)
+        node = syntax.WordNode(word) if word else qparser.PhrasePlugin.PhraseNode(str(value), 0)
         q = node.set_fieldname(fieldname).set_range(0, 0).query(self.stock)
         return None if q is None or (q := q.normalize()) == query.NullQuery else q
 

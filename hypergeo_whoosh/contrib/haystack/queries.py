@@ -67,6 +67,12 @@ class HypergeoSearchQuery(WhooshSearchQuery):
         # For an empty value Haystack writes `team:`, which Whoosh reads as the word "team".
         return f"{fragment}()" if fragment == f"{self.index_fieldname(field)}:" else fragment
 
+    def as_word(self, value: Any) -> str | None:
+        """Return a date, a number or a truth value as Haystack writes it, and None for a text."""
+        if hasattr(value, "strftime"):
+            return self._convert_datetime(value)
+        return str(value).lower() if isinstance(value, int | float) else None
+
     def index_fieldname(self, field: str) -> str:
         unified = connections[self._using].get_unified_index()
         return unified.get_index_fieldname(unified.document_field if field == "content" else field)
@@ -107,7 +113,9 @@ class SearchQuerySet(querysets.SearchQuerySet):
     ) -> SearchQuerySet:
         """Find the documents most like an object, in these fields of the index."""
         names = fields if fields is None or isinstance(fields, str) else tuple(fields)
-        return super().more_like_this(model_instance)._with(similar_fields=names)
+        similar = self._with(similar_fields=names)
+        similar.query.more_like_this(model_instance)
+        return similar
 
     def _with(self, **parameters: Any) -> SearchQuerySet:
         clone = self._clone()

@@ -77,13 +77,17 @@ class AbstractWhoosheer(flask_whooshee.AbstractWhoosheer):
 def _parser(
     whoosheer: Any, geo: hg.Hypergeo, schema: Any, group: type, substrings: bool, text: str
 ) -> qparser.QueryParser:
+    """Return a parser for a text. It is kept, since it remembers how to analyse each word."""
+    app = app_of(whoosheer)
+    expansion = app.config.get("HYPERGEO_EXPANSION", {})
     # Failing to read each word as a number would take longer than the search.
     useless = () if any(map(str.isdigit, text)) else fields.NUMERIC
-    names = [name for name, kind in whoosheer.schema.items() if not isinstance(kind, useless)]
-    parser = qparser.MultifieldParser(names, schema, group=group)
-    parser.add_plugin(geo.plugin(**app_of(whoosheer).config.get("HYPERGEO_EXPANSION", {})))
-    if substrings:
-        parser.add_plugin(_WholeWords())
+    kept, key = app.extensions["hypergeo"], (geo, group, substrings, useless, repr(expansion))
+    if (parser := kept.get(key)) is None or parser.schema is not schema:
+        names = [name for name, kind in whoosheer.schema.items() if not isinstance(kind, useless)]
+        parser = qparser.MultifieldParser(names, schema, group=group)
+        parser.add_plugins([geo.plugin(**expansion), *([_WholeWords()] if substrings else [])])
+        kept[key] = parser
     return parser
 
 
