@@ -7,7 +7,15 @@ from pathlib import Path
 from threading import Thread
 from typing import Any
 
-from hypergeo_whoosh.cli.common import add_filter, add_verb, note, open_geo, print_json, safe
+from hypergeo_whoosh.cli.common import (
+    add_encoder,
+    add_filter,
+    add_verb,
+    note,
+    open_geo,
+    print_json,
+    safe,
+)
 from hypergeo_whoosh.errors import HypergeoError, require
 lazy from hypergeo_whoosh.cli.opening import parse_filter
 lazy from hypergeo_whoosh.explorer import LOOPBACK, create_app, write_map
@@ -52,6 +60,7 @@ def add_commands(subparsers: Any) -> None:
         metavar="NAME",
         help="a name that visitors reach the server by, besides localhost; may be repeated",
     )
+    add_encoder(parser, "the encoder that taught the model, to run queries through it")
     _add_page_options(parser)
 
 

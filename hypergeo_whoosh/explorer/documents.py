@@ -35,7 +35,7 @@ def hit_card(visit: Visit, hit: Hit) -> Json:
     snippet[0] = "… " * bool(text[: passage.start].strip()) + snippet[0]
     snippet[-1] += " …" * (passage.end < len(text.rstrip()))
     found["snippet"] = [_SPACES.sub(" ", piece) for piece in snippet]
-    if name == "text" and passage.matches:
+    if name == "text" and passage.matches and sources.OUTLINE_FIELD in stored:
         # The place's own link may be a file's on this server, which is no use to a visitor.
         place = sources.locate(stored, passage.matches[0][0])
         anchor = (place.link or "").partition("#")[2]

@@ -13,6 +13,7 @@ from whoosh import fields, query
 import hypergeo_whoosh as hg
 from hypergeo_whoosh.cli import main
 from hypergeo_whoosh.explorer import write_map
+from tests.encoders import Encoder
 
 
 @pytest.fixture
@@ -132,3 +133,13 @@ def test_serve_answers_on_loopback_under_its_filter(example_dir):
             assert sum(json.load(urlopen(f"{url}api/nodes"))["counts"]) == 150
         finally:
             server.terminate()
+
+
+def test_serve_refuses_an_encoder_that_did_not_teach_the_model(
+    example_dir, tmp_path, capsys, monkeypatch
+):
+    monkeypatch.setattr("hypergeo_whoosh.adapter.index.encoder._load", lambda name: Encoder(1))
+    hg.attach(example_dir, model_dir=tmp_path, encoder=Encoder()).train()
+    command = ["serve", str(example_dir), "--model-dir", str(tmp_path), "--port", "0"]
+    assert main([*command, "--encoder", "another"]) == 1
+    assert "trained with the encoder toy-0" in capsys.readouterr().err
