@@ -18,6 +18,7 @@ from hypergeo_whoosh.adapter.index.fields import (
     prose_fields,
     stop_terms,
 )
+from hypergeo_whoosh.adapter.index.snapshot import Snapshot
 from hypergeo_whoosh.adapter.internals.fingerprints import fingerprint
 from hypergeo_whoosh.adapter.internals.reader import MapReader, open_reader
 from hypergeo_whoosh.adapter.searcher import Searcher
@@ -186,15 +187,17 @@ def update(attachment: Attachment, report: Callable[[str], None]) -> int:
             for key in waiting:
                 tutor.encode(leaves[key], leaves[key].tallies(model), model.fields)
             makers = {key: partial(leaf.place, model, tutor.known) for key, leaf in leaves.items()}
-            placed = attachment.store.complete(
-                model_id, model, makers, partial(_segments, attachment), waiting
-            )
+            keep = partial(_segments, attachment, snapshot)
+            placed = attachment.store.complete(model_id, model, makers, keep, waiting)
             if placed is not None:
                 return sum(leaves[key].reader.doc_count() for key in placed)
         # A trainer has replaced the model while we waited for the lock.
 
 
-def _segments(attachment: Attachment) -> set[str]:
+def _segments(attachment: Attachment, known: Snapshot | None = None) -> set[str]:
+    """Return the keys of the latest commit's segments, which are those `known` if it is theirs."""
+    if known and known.reader.generation() == attachment.ix.latest_generation():
+        return {leaf.segment.key for leaf in known.leaves}
     with closing(open_reader(attachment.ix)) as reader:
         leaves = (leaf for leaf, _ in reader.leaf_readers())
         return {fingerprint(leaf) for leaf in leaves if isinstance(leaf, MapReader)}

@@ -203,7 +203,8 @@ class Store:
         return record if afresh or record is None else self._opened.setdefault(key, record)
 
     def _save(self, suffix: str, tree: object) -> None:
-        replace(self._path(suffix), partial(write_tree, tree=tree), self._rights())
+        """Replacing the pointer syncs the folder, and a cache that is lost is made again."""
+        replace(self._path(suffix), partial(write_tree, tree=tree), self._rights(), False)
 
     def _save_cache(self, model_id: str, model: Model, segment: str, cache: Cache) -> str:
         self._save(name := _cache_name(model_id, segment), records.cache_tree(model, cache))
@@ -215,7 +216,7 @@ class Store:
     def _vouch_for(self, model: Model, names: list[str], before: bytes = b"") -> None:
         """Note that some caches are sound as they are now, so that no update reads them again."""
         if (receipt := b"".join(self._receipt(model, name) for name in names)) != before:
-            replace(self._path("checked"), lambda file: file.write(receipt), self._rights())
+            replace(self._path("checked"), lambda file: file.write(receipt), self._rights(), False)
 
     def _rights(self) -> os.stat_result | None:
         """Our files hold the index's words, so they get the owner and mode of its latest commit."""

@@ -32,8 +32,16 @@ def locked(path: Path, folder_like: Path) -> Iterator[None]:
         ) from error
 
 
-def replace(path: Path, write: Callable[[BinaryIO], object], like: os.stat_result | None) -> None:
-    """Write a draft, and rename it once it is on the disk. The caller holds a lock."""
+def replace(
+    path: Path,
+    write: Callable[[BinaryIO], object],
+    like: os.stat_result | None,
+    lasting: bool = True,
+) -> None:
+    """Write a draft, and rename it once it is on the disk. The caller holds a lock.
+
+    Unless it must be `lasting`, a power cut may bring the old file back.
+    """
     draft = path.with_name(path.name + ".tmp")
     draft.unlink(missing_ok=True)
     try:
@@ -46,6 +54,8 @@ def replace(path: Path, write: Callable[[BinaryIO], object], like: os.stat_resul
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+    if not lasting:
+        return
     with suppress(OSError):  # Not every system can sync a folder.
         folder = os.open(path.parent, os.O_RDONLY)
         try:

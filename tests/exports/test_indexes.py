@@ -7,7 +7,8 @@ import pytest
 from whoosh import analysis, fields, index, query, sorting
 
 import hypergeo_whoosh as hg
-from hypergeo_whoosh.exports import export_index, indexes
+from hypergeo_whoosh.adapter.internals import copying
+from hypergeo_whoosh.exports import export_index
 
 
 @pytest.fixture(scope="module")
@@ -133,8 +134,8 @@ def test_a_failed_export_leaves_nothing(source, tmp_path, monkeypatch):
         copy_segment(*args)
         raise OSError("No space left on device")
 
-    copy_segment = indexes.copy_segment
-    monkeypatch.setattr(indexes, "copy_segment", full_disk)
+    copy_segment = copying._copy_segment
+    monkeypatch.setattr(copying, "_copy_segment", full_disk)
     with pytest.raises(OSError, match="No space"):
         export_index(source, tmp_path / "out")
     assert not any(tmp_path.iterdir())

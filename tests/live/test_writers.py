@@ -59,7 +59,7 @@ WRITERS = {
 def placed(monkeypatch):
     """The size of each segment that is placed from now on."""
     sizes, place = [], Leaf.place
-    monkeypatch.setattr(Leaf, "place", lambda leaf, m: sizes.append(leaf.size) or place(leaf, m))
+    monkeypatch.setattr(Leaf, "place", lambda leaf, *m: sizes.append(leaf.size) or place(leaf, *m))
     return sizes
 
 

@@ -20,8 +20,9 @@ from hypergeo_whoosh.adapter.query.similar import by_words, through_the_map
 from hypergeo_whoosh.adapter.query.stock import StockScorer
 from hypergeo_whoosh.adapter.query.titles import titles_first
 from hypergeo_whoosh.adapter.query.tree import Root, Seeds, Word, exact, words_in
-from hypergeo_whoosh.adapter.query.words import look_up, reach_of, spelt_out
+from hypergeo_whoosh.adapter.query.words import forms_of, look_up, reach_of, with_relatives
 from hypergeo_whoosh.core.arrays import Ints, among
+from hypergeo_whoosh.core.model.impacts import BM25
 from hypergeo_whoosh.core.ranking import scoring
 from hypergeo_whoosh.core.ranking.allowed import Allowed
 from hypergeo_whoosh.core.ranking.feedback import with_feedback
@@ -37,7 +38,7 @@ class _Clause:
 
     precise: bool
     words: list[scoring.Sought] = field(default_factory=list)
-    others: list[tuple[query.Query, float]] = field(default_factory=list)
+    others: list[tuple[query.Query | Hits, float]] = field(default_factory=list)
 
 
 class Evaluator:
@@ -62,6 +63,8 @@ class Evaluator:
 
     def hits(self, q: Any, within: Ints | None, precise: bool) -> Hits:
         kind = type(q)
+        if isinstance(q, Hits):  # It was evaluated as it was gathered.
+            return q
         if isinstance(q, Root):
             return self._root(q, within, precise)
         if kind is Word or _is_sum(q):
@@ -80,10 +83,12 @@ class Evaluator:
             return Hits.constant(docs[~self.hits(exact(q.query), within, False).has(docs)], 1.0)
         if kind in (query.AndNot, query.AndMaybe, query.Require):
             return self._binary(q, within, precise)
+        if kind is query.DisjunctionMax and len(q.subqueries) == 1:
+            return self.hits(q.subqueries[0], within, precise)
         if kind is query.DisjunctionMax and q.subqueries:
             parts = [self.hits(part, within, precise) for part in q.subqueries]
             docs, scores = (np.concatenate(c) for c in zip(*((p.docs, p.scores) for p in parts)))  # noqa: B905
-            return reduce(np.maximum, docs, scores).scaled(q.boost if len(parts) > 1 else 1)
+            return reduce(np.maximum, docs, scores).scaled(q.boost)
         if kind is PhraseTerm:
             found = self.stock.hits(q.term, within)
             return found.where(among(found.docs, q.docs))
@@ -172,8 +177,13 @@ class Evaluator:
             reach = reach_of(q.options.precise, clause.precise)
             phrases = self._phrases.get(id(q), ())
             if not self.stock.is_bm25:
-                terms = [*spelt_out(snapshot, q, allowed, reach), *phrase_terms(q, phrases)]
-                clause.others.append((query.DisjunctionMax(terms), boost))
+                terms = query.DisjunctionMax(
+                    [*forms_of(snapshot, q, allowed), *phrase_terms(q, phrases)]
+                )
+                hits = self.hits(terms, None, False)
+                if word := look_up(snapshot, allowed, q, q.boost, reach, BM25(), False):
+                    hits = with_relatives(snapshot, hits, word)
+                clause.others.append((hits, boost))
             elif word := look_up(
                 snapshot, allowed, q, boost * q.boost, reach, self.stock.bm25(name), bool(phrases)
             ):

@@ -19,7 +19,7 @@ from hypergeo_whoosh.adapter.query.evaluator import Evaluator
 from hypergeo_whoosh.adapter.query.revising import Revision
 from hypergeo_whoosh.adapter.query.terms import typed_and_related
 from hypergeo_whoosh.adapter.query.tree import Seeds, Word, exact, words_in
-from hypergeo_whoosh.adapter.query.words import spelt_out
+from hypergeo_whoosh.adapter.query.words import forms_of, stand_ins_of
 from hypergeo_whoosh.core.arrays import Floats, Ints
 from hypergeo_whoosh.core.ranking.hits import Hits
 from hypergeo_whoosh.errors import HypergeoError
@@ -66,7 +66,7 @@ def _evaluate(q: Any, top: Any, attachment: Attachment, weighting: Any) -> Hits:
 
 
 def _spelt_out(snapshot: Snapshot, q: query.Query) -> query.Query:
-    return query.Or(spelt_out(snapshot, q)) if isinstance(q, Word) else q
+    return query.Or(forms_of(snapshot, q) + stand_ins_of(snapshot, q)) if isinstance(q, Word) else q
 
 
 class _ArrayMatcher(matching.Matcher):

@@ -117,7 +117,9 @@ class StockScorer:
         def hits_in(index: int) -> Hits:
             postings = found[index]
             if not self.is_bm25:
-                return self._weighted(q.with_boost(1), term, postings, within, index)
+                return self._weighted(
+                    query.Term(q.fieldname, q.text), term, postings, within, index
+                )
             return Hits(postings.docs, self._scores(leaves[index], q.fieldname, postings, idf))
 
         return self._joined(hits_in).scaled(q.boost)

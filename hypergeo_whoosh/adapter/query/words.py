@@ -3,17 +3,21 @@
 import re
 from functools import partial
 
+import numpy as np
 from whoosh import query
 
 from hypergeo_whoosh.adapter.index.snapshot import Snapshot
 from hypergeo_whoosh.adapter.query.tree import Word
-from hypergeo_whoosh.core.model.impacts import BM25
+from hypergeo_whoosh.core.model.impacts import BM25, FULL
 from hypergeo_whoosh.core.model.relatives import Grade
 from hypergeo_whoosh.core.ranking.allowed import Allowed
 from hypergeo_whoosh.core.ranking.alternatives import best_of
+from hypergeo_whoosh.core.ranking.hits import Hits, reduce
 from hypergeo_whoosh.core.ranking.scoring import Sought
+from hypergeo_whoosh.core.ranking.slots import Run, Runs
 from hypergeo_whoosh.core.ranking.thesaurus import RELATIVE_SHARE
 
+_FORM_SHARE = 0.85  # The same for another inflection.
 _LETTERS = re.compile(r"\W*([^\W\d_]+)\W*")
 
 
@@ -58,27 +62,55 @@ def look_up(
     )
 
 
-def spelt_out(
-    snapshot: Snapshot, q: Word, allowed: Allowed | None = None, reach: Grade = Grade.STAND_IN
-) -> list[query.Query]:
-    """Return a word's terms with boosts, for a weighting or a reader that only Whoosh can score."""
-    thesaurus, options = snapshot.thesauri.get(q.fieldname), q.options
-    if thesaurus is None or not options.strength:
-        return [q.as_term(), *_alternatives(q)]
-    if allowed and (dictionary := snapshot.dictionaries.get(q.fieldname)):
-        word = dictionary.entry(q.text, allowed).word
-        forms = dictionary.forms(word) if word >= 0 else []
-        relatives = dictionary.relatives(q.text, allowed, options.without)
-    else:
-        forms, relatives = thesaurus.forms(q.text), thesaurus.relatives(q.text, options.without)
-    boosts = dict.fromkeys(forms, 1 - thesaurus.model.ranking.form_share) | {q.text: 1.0}
-    for relative in relatives:
-        if relative.grade <= reach:
-            boosts |= dict.fromkeys(
-                relative.forms, RELATIVE_SHARE * options.strength * relative.weight
-            )
-    terms = [query.Term(q.fieldname, term, boost=q.boost * boost) for term, boost in boosts.items()]
-    return terms + _alternatives(q)
+def forms_of(snapshot: Snapshot, q: Word, allowed: Allowed | None = None) -> list[query.Query]:
+    """Return a word's own terms, for a weighting or a reader that only Whoosh can score."""
+    thesaurus, forms = snapshot.thesauri.get(q.fieldname), list[str]()
+    if thesaurus and q.options.strength:
+        if not (allowed and (dictionary := snapshot.dictionaries.get(q.fieldname))):
+            forms = thesaurus.forms(q.text)
+        elif (word := dictionary.entry(q.text, allowed).word) >= 0:
+            forms = dictionary.forms(word)
+    others = [
+        query.Term(q.fieldname, form, boost=q.boost * _FORM_SHARE)
+        for form in forms
+        if form != q.text
+    ]
+    return [q.as_term(), *others, *_alternatives(q)]
+
+
+def stand_ins_of(snapshot: Snapshot, q: Word) -> list[query.Query]:
+    """Return the terms of a word's stand-ins, for a writer's buffer, which has no cache."""
+    thesaurus, boost = (
+        snapshot.thesauri.get(q.fieldname),
+        RELATIVE_SHARE * q.boost * q.options.strength,
+    )
+    return [
+        query.Term(q.fieldname, form, boost=boost * relative.weight)
+        for relative in (
+            thesaurus.relatives(q.text, q.options.without) if thesaurus and boost else ()
+        )
+        if relative.grade == Grade.STAND_IN
+        for form in relative.forms
+    ]
+
+
+def with_relatives(snapshot: Snapshot, own: Hits, word: Sought) -> Hits:
+    """Add the documents that only a word's relatives match, below all those that have it.
+
+    This is for a weighting other than BM25F. Reading each relative's postings would be slow.
+    """
+    runs: list[Run] = [
+        (slots[bounds[1] : end], impacts[bounds[1] : end], 1 / FULL, segment)
+        for slots, impacts, bounds, segment in word.entry.rows
+        if bounds[1] < (end := bounds[word.reach + 1])
+    ]
+    if not runs:
+        return own
+    related = snapshot.collection.slots.total(Runs(runs, [], [], []))
+    lowest = own.scores.min() if len(own) else word.boost
+    shares = np.minimum(2 * RELATIVE_SHARE * word.strength * related.scores, 0.99)
+    scores = np.concatenate([own.scores, lowest - abs(lowest) * (1 - shares)])
+    return reduce(np.maximum, np.concatenate([own.docs, related.docs]), scores)
 
 
 def _alternatives(q: Word) -> list[query.Query]:

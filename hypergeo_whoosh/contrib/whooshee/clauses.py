@@ -2,7 +2,6 @@
 
 SQLAlchemy has no public way to replace a clause of a query, so this file uses its attributes.
 """
-# ruff: noqa: SLF001
 
 from collections.abc import Callable, Iterator
 from functools import cache

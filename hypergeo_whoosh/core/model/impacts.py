@@ -52,7 +52,7 @@ def soften(parts: list[Evidence]) -> Evidence:
 def coverage(grades: Ints | Grade, ranking: Ranking) -> Floats:
     """What a passage earns for having a word of each grade at all."""
     weak = np.float32(ranking.weak_coverage)
-    return ranking.coverage_share * np.where(grades <= Grade.STAND_IN, 1, weak)
+    return ranking.coverage_share * np.where(grades <= Grade.STAND_IN.value, 1, weak)
 
 
 def impacts(
@@ -67,5 +67,5 @@ def frequencies(
     stored: Ints, damping: Floats, floor: Floats | float = 0, share: float = 1
 ) -> Floats:
     """Undo `impacts`, so that a cached word can be scored anew without its postings."""
-    saturation = np.clip((stored / np.float32(FULL) - floor) / max(share, 1e-6), 1e-4, 0.999)
+    saturation = np.minimum(abs(stored / np.float32(FULL) - floor) / max(share, 1e-6), 0.999) + 1e-4
     return damping * saturation / (1 - saturation)

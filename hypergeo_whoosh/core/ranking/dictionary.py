@@ -4,12 +4,13 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import accumulate
 from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 
-from hypergeo_whoosh.core.arrays import Floats, Ints, among, offsets
+from hypergeo_whoosh.core.arrays import Floats, Ints, among
 from hypergeo_whoosh.core.model.cache import GRADES, FieldCache
 from hypergeo_whoosh.core.model.impacts import (
     BM25,
@@ -183,8 +184,8 @@ class Dictionary:
 
         if outgrown or (word < 0 and self.model.meanings) or thesaurus.is_steered(term, without):
             relatives = thesaurus.relatives(term, without, not outgrown, word < 0)
-            own = {row.segment: row for row in rows}
-            steered = (self._steered(own.get(i), relatives, i) for i in range(len(self.caches)))
+            learnt = {row.segment: row for row in rows}
+            steered = (self._steered(learnt.get(i), relatives, i) for i in range(len(self.caches)))
             rows = [row for row in steered if row]
         if bm25 != _USUAL:
             rows = [self._rescored(row, bm25) for row in rows]
@@ -211,35 +212,44 @@ class Dictionary:
     def _steered(self, row: Row | None, relatives: list[Relative], segment: int) -> Row | None:
         """Keep a word's own slots, and work out the others from the relatives that it has now."""
         cache, ranking = self.caches[segment], self.model.ranking
-        share = 1 - ranking.coverage_share
-        slots, scores = (
-            cache.own(-1) if row is None else (part[: row.bounds[1]] for part in row[:2])
-        )
-        sizes = np.array([len(slots), *[0] * (GRADES - 1)])
-        if parts := [part for relative in relatives for part in self._evidence(cache, relative)]:
-            places, soft, grades = soften(parts)
-            kept = (grades == Grade.STAND_IN) | (soft / (1 - soft) >= ranking.min_evidence)
-            if row:  # Frequencies from impacts are a little high, and a block must not add a hit.
-                kept &= (grades == Grade.STAND_IN) | np.isin(places, row.slots[: row.bounds[-2]])
-            order = (kept & ~among(places, slots)).nonzero()[0]
+        own = row.bounds[1] if row else 0
+        slots, scores = (row.slots[:own], row.impacts[:own]) if row else cache.own(-1)
+        bounds = [0, *[own] * GRADES]
+        if evidence := self._evidence(cache, relatives):
+            places, soft, grades = soften(evidence)
+            # Frequencies that come from impacts are a little high, and a block must not add a hit.
+            kept = soft / (1 - soft) >= ranking.min_evidence
+            if row:
+                kept &= among(places, np.sort(row.slots[own : row.bounds[Grade.RELATIVE + 1]]))
+            order = ((kept | (grades == Grade.STAND_IN.value)) & ~among(places, slots)).nonzero()[0]
             order = order[grades[order].argsort(kind="stable")]
-            places, soft, grades = places[order], soft[order], grades[order]
-            added = impacts(soft, self._damping(cache, places), coverage(grades, ranking), share)
+            places, grades = places[order], grades[order]
+            scale = coverage(grades, ranking), 1 - ranking.coverage_share
+            added = impacts(soft[order], self._damping(cache, places), *scale)
             slots, scores = np.concatenate([slots, places]), np.concatenate([scores, added])
-            sizes += np.bincount(grades, minlength=GRADES)
+            bounds[1:] = accumulate(np.bincount(grades, minlength=GRADES)[1:].tolist(), initial=own)
             self._made += len(slots)
-        return Row(slots, scores, offsets(sizes).tolist(), segment) if len(slots) else None
+        return Row(slots, scores, bounds, segment) if len(slots) else None
 
-    def _evidence(self, cache: FieldCache, relative: Relative) -> Iterator[Evidence]:
-        share = self.model.ranking.coverage_share
-        if relative.word >= 0:
-            slots, stored = cache.own(relative.word)
-            found = frequencies(stored, self._damping(cache, slots), share, 1 - share)
-            yield Evidence.of(slots, relative.weight * found, relative.grade)
-        elif (place := cache.terms.find(relative.forms[0])) >= 0:
-            docs, stored = cache.term_rows[place]
-            found = frequencies(stored, _USUAL.damping(cache.sizes.take(docs), self.field.length))
-            yield Evidence.of(docs, relative.weight * found, relative.grade)
+    def _evidence(self, cache: FieldCache, relatives: list[Relative]) -> list[Evidence]:
+        found, share = [], self.model.ranking.coverage_share
+        if known := [relative for relative in relatives if relative.word >= 0]:
+            parts, stored = zip(*[cache.own(relative.word) for relative in known], strict=True)
+            slots, sizes = np.concatenate(parts), [*map(len, parts)]
+            counts = frequencies(
+                np.concatenate(stored), self._damping(cache, slots), share, 1 - share
+            )
+            counts *= np.array([relative.weight for relative in known], np.float32).repeat(sizes)
+            grades = np.array([relative.grade for relative in known], np.uint8).repeat(sizes)
+            found.append(Evidence(slots, counts, grades))
+        for relative in relatives:
+            if relative.word < 0 and (place := cache.terms.find(relative.forms[0])) >= 0:
+                docs, scores = cache.term_rows[place]
+                counts = frequencies(
+                    scores, _USUAL.damping(cache.sizes.take(docs), self.field.length)
+                )
+                found.append(Evidence.of(docs, relative.weight * counts, relative.grade))
+        return found
 
     def _damping(self, cache: FieldCache, slots: Ints, bm25: BM25 = _USUAL) -> Floats:
         return bm25.damping(cache.sizes.take(slots), self.field.passage_size)
