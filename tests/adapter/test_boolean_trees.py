@@ -169,3 +169,23 @@ def test_other_weightings_lose_no_match_and_still_expand(weighting):
             found = ours.search(parser.parse(text)).docs()
             assert found >= usual.search(parser.parse(text)).docs()
             assert found >= ours.search(plain.parse(text)).docs()
+
+
+def by_position(searcher, fieldname, text, matcher):
+    return 1 / (1 + matcher.value_as("positions")[0])
+
+
+@pytest.mark.parametrize(
+    "weighting",
+    [scoring.TF_IDF(), scoring.PL2(), scoring.Frequency(), scoring.FunctionWeighting(by_position)],
+)
+def test_under_another_weighting_a_word_scores_as_in_whoosh_and_its_relatives_less(weighting):
+    _, ix, geo, _ = random_case(2)
+    geo.pin("hostel", "tram")
+    plain, parser = parsers(ix, geo.plugin(), False)
+    with geo.searcher(weighting=weighting) as ours, ix.searcher(weighting=weighting) as stock:
+        expected = dict(stock.search(plain.parse("hostel"), limit=None).items())
+        found = dict(ours.search(parser.parse("hostel"), limit=None).items())
+        assert {doc: found.pop(doc) for doc in expected} == pytest.approx(expected)
+        assert found.keys() >= stock.search(plain.parse("tram")).docs() - expected.keys() != set()
+        assert max(found.values()) < min(expected.values())

@@ -1,7 +1,7 @@
 """What Whoosh's queries, weightings and searchers know, but do not tell in public."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from whoosh import query, scoring, searching
@@ -28,6 +28,18 @@ def as_term_ranges(q: query.NumericRange, reader: Any) -> query.Query:
 def length_share(weighting: scoring.BM25F, fieldname: str) -> float:
     """Return BM25's b for a field."""
     return weighting._field_B.get(fieldname, weighting.B)
+
+
+def formula_of(scorer: Any) -> Callable[[float, int], float] | None:
+    """Return a scorer as a function of a posting's weight and length, if it needs no more."""
+    match type(scorer).score:
+        case scoring.WeightLengthScorer.score:
+            return scorer._score
+        case scoring.TF_IDFScorer.score:
+            return lambda weight, _: weight * scorer.idf
+        case scoring.WeightScorer.score:
+            return lambda weight, _: weight
+    return None
 
 
 def index_of(searcher: searching.Searcher) -> Any:

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from hypergeo_whoosh.adapter.internals.map_fields import MapField
 from hypergeo_whoosh.adapter.internals.postings import read_field, read_lexicon, read_terms
 from hypergeo_whoosh.adapter.internals.queries import (
     fixed_prefix,
+    formula_of,
     length_share,
     pattern_of,
     terms_of,
@@ -27,16 +28,6 @@ from hypergeo_whoosh.core.text.passages import Postings
 _FEW = 400  # With no more candidates than this, skipping to them beats reading all postings.
 _PATTERNS = query.Wildcard, query.Regex
 _MULTI_TERMS = *_PATTERNS, query.Prefix, query.TermRange, query.FuzzyTerm, query.Variations
-_BY_WEIGHT_AND_LENGTH = {
-    kind.score for kind in (scoring.WeightScorer, scoring.WeightLengthScorer, scoring.TF_IDFScorer)
-}
-
-
-class _Posting:
-    """All that such a scorer asks of a matcher."""
-
-    def __init__(self, doc: int, weight: float) -> None:
-        self.id, self.weight = doc.__int__, weight.__float__
 
 
 class StockScorer:
@@ -85,6 +76,9 @@ class StockScorer:
 
     def _joined(self, hits_in: Any) -> Hits:
         leaves = self.snapshot.leaves
+        if len(leaves) == 1:
+            hits = hits_in(0)
+            return Hits(hits.docs.astype(np.intp), hits.scores)
         parts = [hits_in(index) for index in range(len(leaves))]
         docs = [part.docs + leaf.start for part, leaf in zip(parts, leaves, strict=True)]
         return Hits(np.concatenate(docs), np.concatenate([part.scores for part in parts]))
@@ -132,16 +126,11 @@ class StockScorer:
             return NOTHING
         searcher, leaf = self.searcher.leaf_searchers()[index][0], self.snapshot.leaves[index]
         scorer = self.weighting.scorer(searcher, q.fieldname, term, qf=1)
-        if type(scorer).score not in _BY_WEIGHT_AND_LENGTH:
+        if not (formula := formula_of(scorer)):
             return self._matched(q, within, index)
-        lengths = leaf.lengths(q.fieldname).take(postings.docs).astype(np.int64)
-        keys = lengths << 32 | postings.weights.view(np.uint32)
-        _, firsts, inverse = np.unique(keys, return_index=True, return_inverse=True)
-        examples = zip(
-            postings.docs[firsts].tolist(), postings.weights[firsts].tolist(), strict=True
-        )
-        scores = [scorer.score(_Posting(*example)) for example in examples]
-        return Hits(postings.docs, np.array(scores, float)[inverse])
+        lengths = leaf.lengths(q.fieldname).take(postings.docs)
+        scores = map(cache(formula), postings.weights.tolist(), lengths.tolist())
+        return Hits(postings.docs, np.fromiter(scores, float, len(lengths)))
 
     def _multi_term(self, q: Any, within: Ints | None) -> Hits:
         leaves, frequencies = self.snapshot.leaves, Counter[bytes]()
