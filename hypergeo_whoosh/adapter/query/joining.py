@@ -21,22 +21,22 @@ type Writings = dict[str, list[tuple[str, ...]]]  # For each piece: one word, or
 def other_writings(
     book: Wordbook, allowed: Allowed, pieces: list[str], sources: Collection[str]
 ) -> Writings:
-    """Find how else the allowed documents write the `sources`, which are among some `pieces`."""
+    """Find how else the allowed documents write the `sources`, alone or with a neighbour.
+
+    `pieces` is the whole text, or nothing if neighbours are not to be joined.
+    """
     found: Writings = defaultdict(list)
-    for pair in pairwise(pieces):
-        if book.needs_no_help(pair):
+    for text in *pairwise(pieces), *sources:
+        if text in book.alone:
             continue
-        if not (whole := compounds.joined(book, allowed, *pair)):
-            book.note_unjoined(pair, allowed)
+        pair = (text,) if isinstance(text, str) else text
+        # Asking of all documents first gives an answer that holds under any filter.
+        if not (writings := compounds.writings(book, book.anyone, *pair)):
+            book.alone.add(text)
         elif all(piece in sources or book.drops(piece) for piece in pair):
-            for piece in pair:
-                found[piece].append((whole,))
-    for source in sources:
-        if not book.needs_no_help(source):
-            if whole := compounds.joined(book, allowed, source):
-                found[source].append((whole,))
-            if halves := compounds.halves(book, allowed, source):
-                found[source].append(halves)
+            writings = writings if allowed.everything else compounds.writings(book, allowed, *pair)
+            for piece in pair if writings else ():
+                found[piece] += writings
     return found
 
 
@@ -55,7 +55,7 @@ def with_writings(book: Wordbook, writings: Writings, q: Any) -> query.Query:
 
 def by_parts(book: Wordbook, parts: dict[str, list[str]], q: Any) -> query.Query:
     """Let all the parts of an unknown name stand for it."""
-    if type(q) is not Word or q.source not in parts or q.fieldname not in book.dictionaries:
+    if type(q) is not Word or not parts.get(q.source) or q.fieldname not in book.dictionaries:
         return q
     analysis = book.analyses[q.fieldname]
     words = [altered(q, source=p, text=term) for p in parts[q.source] for term in analysis[p][:1]]

@@ -4,6 +4,7 @@ A *piece* is what was typed between two spaces. It is the `source` of one or mor
 """
 
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 from whoosh import query
@@ -18,6 +19,7 @@ from hypergeo_whoosh.adapter.spelling.context import Context
 from hypergeo_whoosh.adapter.spelling.wordbook import Wordbook
 
 _MOST_UNKNOWN = 32  # Words that are helped. A text with more is not about these documents.
+_SHORT = 6  # Pieces. In a longer query, one known word that is written otherwise hardly matters.
 
 type _Words = dict[str, list[Word]]  # Those of each piece.
 
@@ -44,29 +46,45 @@ class Revision:
             return altered(typed, child=changed(typed.child, self._revised, Root))
         root, pieces = typed, typed.typed.split()
         tails = completing.tails(root.typed) if root is self._unfinished else []
-        if not self._book.is_plain(pieces, self._allowed):
+        if not self._is_plain(pieces):
             root = self._mended(root, pieces, tails)
         self._texts.append(root.typed)
         if tails:
-            root = unfinished.completed(self._snapshot, self._allowed, root)
+            root = unfinished.completed(self._snapshot, self._allowed, root, tails)
         if "*" in root.typed:
             root = changed(root, partial(unfinished.grown, self._snapshot, self._allowed))
         return root if root is typed else altered(root, original=typed.original or typed)
 
+    def _is_plain(self, pieces: list[str]) -> bool:
+        """Tell at once that a text needs no help, if its pieces were seen before."""
+        book = self._book
+        if not (self._allowed.everything and book.settled.issuperset(pieces)):
+            return False
+        return len(pieces) > _SHORT or book.alone.issuperset([*pieces, *pairwise(pieces)])
+
     def _mended(self, root: Root, pieces: list[str], tails: list[str]) -> Root:
         book, allowed = self._book, self._allowed
         words: _Words = {}
-        for leaf in asked_for(root):
+        for leaf in root.child.children() if root.free else asked_for(root):
             if type(leaf) is Word and leaf.options.strength and leaf.fieldname in book.dictionaries:
                 words.setdefault(leaf.source, []).append(leaf)
-        writings = joining.other_writings(book, allowed, pieces, words)
-        unknown = [
-            source
-            for source in words
-            if source not in writings and not book.has_plainly(source, allowed)
-        ]
-        if writings:
+        unknown = []
+        for piece in *words, *(piece for piece in pieces if piece not in words):
+            if allowed.everything and piece in book.settled:
+                continue
+            if piece not in words:
+                if book.drops(piece):
+                    book.settled.add(piece)
+                    book.alone.add(piece)
+            elif book.lacks(piece, allowed):
+                unknown.append(piece)
+            elif allowed.everything:
+                book.settled.add(piece)
+
+        sought = (pieces, words) if len(pieces) <= _SHORT else ([], unknown[:_MOST_UNKNOWN])
+        if writings := joining.other_writings(book, allowed, *sought):
             root = changed(root, partial(joining.with_writings, book, writings))
+            unknown = [source for source in unknown if source not in writings]
         if tails and (last := pieces[-1]) in unknown:
             fields, context = {word.fieldname for word in words[last]}, Context(book, allowed, ())
             if any(completing.begins_a_word(tail, fields, context) for tail in tails):
@@ -77,12 +95,13 @@ class Revision:
         steered = steered_words(self._snapshot, root)
         unknown = [source for source in unknown[:_MOST_UNKNOWN] if source not in steered]
         unknown = [source for source in unknown if not self._is_matched(root, source)]
-        if parts := {
-            each: found for each in unknown if (found := compounds.parts(book, allowed, each))
-        }:
+        wanted = [each for each in unknown if self._typos and words[each][0].options.typos]
+        meant = self._meant(root, words, wanted, bool(tails)) if wanted else {}
+        parts = {
+            each: compounds.parts(book, allowed, each) for each in unknown if each not in meant
+        }
+        if any(parts.values()):
             root = changed(root, partial(joining.by_parts, book, parts))
-        unknown = [each for each in unknown if each not in parts and words[each][0].options.typos]
-        meant = self._meant(root, words, unknown, bool(tails)) if self._typos and unknown else {}
         if not meant:
             return root
         respelt = changed(root, partial(self._respelt, meant))
@@ -121,6 +140,8 @@ class Revision:
             if meant != source:
                 found[source] = sources[at] = meant
                 self.respelt |= respelling.differences(source, meant)
+            elif self._allowed.everything and respelling.is_sound(source.lower()):
+                self._book.settled.add(source)
         return found
 
     def _respelt(self, found: dict[str, str], q: Any) -> query.Query:
@@ -130,7 +151,9 @@ class Revision:
         if analysis is None:
             analysis = analysis_of(self._snapshot.schema[q.fieldname])
         old, new = analysis[q.source], analysis[meant]
-        if q.text in new or not new:
+        if not new:  # It was a stop word, which the field leaves out.
+            return query.NullQuery
+        if q.text in new:
             return altered(q, source=meant)
         if len(old) == len(new) and q.text in old:
             return altered(q, source=meant, text=new[old.index(q.text)])

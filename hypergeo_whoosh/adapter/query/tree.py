@@ -235,17 +235,17 @@ def exact(q: query.Query) -> query.Query:
 def changed(q: Any, change: Callable[[Any], query.Query], whole: type = Word) -> Any:
     """Return a query with `change` made to each leaf that it asks for, or to each `whole` part.
 
-    What stays the same is shared. Whoosh's own `accept` copies everything, and drops some options.
+    A part that becomes `NullQuery` is left out, and what stays the same is shared. Whoosh's own
+    `accept` copies everything, and drops some options.
     """
     if isinstance(q, whole):
         return change(q)
     if type(q) in (query.And, query.Or, query.DisjunctionMax):
         new = [changed(part, change, whole) for part in q.subqueries]
-        return (
-            q
-            if all(map(operator.is_, new, q.subqueries, strict=True))
-            else altered(q, subqueries=new)
-        )
+        if all(map(operator.is_, new, q.subqueries, strict=True)):
+            return q
+        new = [part for part in new if part is not query.NullQuery]
+        return altered(q, subqueries=new) if new else query.NullQuery
     if isinstance(q, Root | query.ConstantScoreQuery):
         child = changed(q.child, change, whole)
         return q if child is q.child else altered(q, child=child)

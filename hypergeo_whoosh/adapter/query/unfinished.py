@@ -17,39 +17,49 @@ _WHOLE = 3.0  # A word that is whole as typed counts as if this many times more 
 _FLATNESS = 0.1  # A completion's share of the score is its share of the support, to this power.
 
 
-def completed(snapshot: Snapshot, allowed: Allowed, root: Root) -> Root:
+def completed(snapshot: Snapshot, allowed: Allowed, root: Root, tails: list[str]) -> Root:
     """Let a query's last word find whatever it may become."""
-    if not (tails := completing.tails(root.typed)):
-        return root
-    book, pieces = Wordbook.of(snapshot), root.typed.split()
-    if root.free and root.options:
-        root = _with_last_word(snapshot, root, pieces[-1])
-    last = [leaf for leaf in asked_for(root) if _is_last(leaf, root, pieces[-1])]
-    new: dict[int, query.Query] = {}
-    typed = root.typed
-    for word in last:
-        if word.fieldname not in book.dictionaries or not word.options.strength:
-            new[id(word)] = _by_stock(snapshot, allowed, word, tails[0])
+    book, (*before, piece) = Wordbook.of(snapshot), root.typed.split()
+    if root.free:
+        root = _with_last_word(snapshot, root, piece)
+    last = [leaf for leaf in asked_for(root) if _is_last(leaf, root, piece)]
+    new = {
+        id(word): _by_stock(snapshot, allowed, word, tails[0].rpartition("-")[2])
+        for word in last
+        if word.fieldname not in book.dictionaries or not word.options.strength
+    }
     for fields in book.alike({word.fieldname for word in last if id(word) not in new}):
-        analysis = book.analyses[fields[0]]
+        words = [word for word in last if word.fieldname in fields]
         for tail in tails:
-            before = [*pieces[:-1], *filter(None, [pieces[-1][: -len(tail)]])]
-            context = Context(book, allowed, before)
-            found = completing.completions(tail, fields, context)
-            if before and tail.lower() in FUNCTION_WORDS:  # It is most likely finished.
-                found = {t: n for t, n in found.items() if context.is_beside(fields[-1], t)}
-            if found:
-                own = next(iter(analysis[tail]), None)
-                words = [word for word in last if word.fieldname in fields]
-                for name in fields:
-                    mine = [word for word in words if word.fieldname == name]
-                    if word := next((w for w in mine if w.text == own), mine and mine[-1]):
-                        new[id(word)] = _with_completions(book, allowed, word, tail, own, found)
+            head = piece[: -len(tail)]
+            context = Context(book, allowed, [*before, head] if head else before)
+            # "wi-f" may be a whole besides its parts. Any other name is completed in one way only.
+            if _complete(tail, fields, words, context, new) and "-" not in tail:
                 break
     for word in last:
-        if not word.text and id(word) not in new:
-            new[id(word)] = query.NullQuery
-    return altered(changed(root, lambda q: new.get(id(q), q)), typed=typed) if new else root
+        if not word.text:
+            new.setdefault(id(word), query.NullQuery)
+    return changed(root, lambda q: new.get(id(q), q)) if new else root
+
+
+def _complete(
+    tail: str, fields: list[str], words: list[Word], context: Context, new: dict[int, query.Query]
+) -> bool:
+    """Put the completed word of each field into `new`, and tell whether there was any."""
+    found = completing.completions(tail, fields, context)
+    if context.before and tail.lower() in FUNCTION_WORDS:  # It is most likely finished.
+        found = {t: n for t, n in found.items() if any(context.is_beside(f, t) for f in fields)}
+    if not found:
+        return False
+    is_whole = "-" in tail
+    terms = context.book.analyses[fields[0]][completing.plain(tail) if is_whole else tail]
+    own = terms[0] if terms else None
+    for name in fields:
+        mine = [word for word in words if word.fieldname == name and id(word) not in new]
+        # If none is the tail's own, the analyzer dropped it or gave only the whole name.
+        for word in ([word for word in mine if word.text == own] or mine * (not is_whole))[-1:]:
+            new[id(word)] = _with_completions(context, word, own, found)
+    return True
 
 
 def _with_last_word(snapshot: Snapshot, root: Root, piece: str) -> Root:
@@ -57,7 +67,7 @@ def _with_last_word(snapshot: Snapshot, root: Root, piece: str) -> Root:
     assert root.options
     missing = [name for name in snapshot.fields if not snapshot.analyses[name][piece]]
     added = [Word(root.options, piece, name, "") for name in missing]
-    return altered(root, child=query.Or([*root.child, *added])) if added else root
+    return altered(root, child=query.Or([*root.child.children(), *added])) if added else root
 
 
 def _is_last(leaf: Any, root: Root, piece: str) -> bool:
@@ -69,15 +79,11 @@ def _is_last(leaf: Any, root: Root, piece: str) -> bool:
 
 
 def _with_completions(
-    book: Wordbook,
-    allowed: Allowed,
-    word: Word,
-    tail: str,
-    own: str | None,
-    found: dict[str, float],
+    context: Context, word: Word, own: str | None, found: dict[str, float]
 ) -> Word:
     """The likeliest completion becomes the word, and the others its alternatives."""
-    dictionary, support = book.dictionaries[word.fieldname], dict(found)
+    dictionary, allowed = context.book.dictionaries[word.fieldname], context.allowed
+    support = dict(found)
     if word.text != own and word.text and knows(dictionary, word.text, allowed):
         support[word.text] = max(support.values()) * _WHOLE  # "wi" of "wi-f" is finished.
     elif own and knows(dictionary, own, allowed):

@@ -16,7 +16,8 @@ from hypergeo_whoosh.core.text import endings, typos
 
 MOST = 50  # Completions of one word that are searched for.
 _COMPARED = 8  # The likeliest so far, which are also looked for beside the word before.
-_TAIL = re.compile(r"(?:\w+[.'’])*\w+$")
+_TAIL = re.compile(r"(?:^--?)?(?:\w++[-.'’])*\w++$")
+_SIGNS = re.compile("[-'’]")
 _LONGEST = 200
 _SHORTEST = 5  # Letters that an unfinished word needs to be respelt.
 
@@ -29,8 +30,9 @@ def tails(text: str) -> list[str]:
         return [piece]
     if not (tail := _TAIL.search(piece)):
         return []
-    last = tail[0].rpartition(".")[2]
-    return [*filter(None, dict.fromkeys([tail[0], last, last.rpartition("_")[2]]))]
+    last = tail[0].rpartition("-")[2]
+    part = last.rpartition(".")[2]
+    return [*filter(None, dict.fromkeys([tail[0], last, part, part.rpartition("_")[2]]))]
 
 
 def completions(
@@ -48,10 +50,7 @@ def completions(
     ]
     if all(len(terms) == 1 for _, terms in found):
         texts = {shelf.cache.terms[terms[0]] for shelf, terms in found}
-        if len(texts) < 2 and (
-            allowed.everything
-            or any(allowed.any(s.cache.term_rows[t[0]][0], None, s.start) for s, t in found)
-        ):
+        if len(texts) < 2 and any(shelf.shows_term(terms[0], allowed) for shelf, terms in found):
             return dict.fromkeys(texts, 1.0)
 
     support: dict[str, float] = defaultdict(float)
@@ -69,7 +68,7 @@ def completions(
 def begins_a_word(prefix: str, fields: Collection[str], context: Context) -> bool:
     allowed = context.allowed
     return any(
-        allowed.any(shelf.cache.term_rows[term][0], None, shelf.start)
+        shelf.shows_term(term, allowed)
         for shelf in context.book.within(fields)
         for term in terms_beginning(shelf, prefix.lower(), allowed)
     )
@@ -87,14 +86,19 @@ def respelt(piece: str, fields: Collection[str], context: Context) -> str:
 
 def begins(word: str, prefix: str) -> bool:
     """Tell whether a word has a lower-case prefix, accents and hyphens aside."""
-    return word.startswith(prefix) or fold(word).replace("-", "").startswith(fold(prefix))
+    return word.startswith(prefix) or plain(word).startswith(plain(prefix))
+
+
+def plain(text: str) -> str:
+    """Return a text as some analyzers index it. Only a flag keeps its hyphens."""
+    return text if text.startswith("-") else _SIGNS.sub("", fold(text))
 
 
 def terms_beginning(shelf: Shelf, prefix: str, allowed: Allowed) -> list[int]:
     """Return the terms with a prefix, and those of the allowed words that have it."""
     terms = shelf.terms.beginning(prefix)
-    if not terms and not prefix.isascii():
-        terms = shelf.terms.beginning(fold(prefix))
+    if not (terms or (prefix.isascii() and prefix.isalnum())):
+        terms = shelf.terms.beginning(plain(prefix))
     return [*terms, *(term for term in outgrown(shelf, prefix, allowed) if term not in terms)]
 
 
@@ -108,9 +112,9 @@ def outgrown(shelf: Shelf, prefix: str, allowed: Allowed) -> list[int]:
     if allowed.everything:
         return sorted(set(terms))
     # Whether a document may be seen need not be asked where the stem has the prefix anyway.
-    plain = shelf.terms.beginning(prefix)
+    anyway = shelf.terms.beginning(prefix)
     pairs = zip(words, terms, strict=True)
-    return sorted({term for word, term in pairs if term in plain or shelf.shows(word, allowed)})
+    return sorted({term for word, term in pairs if term in anyway or shelf.shows(word, allowed)})
 
 
 def guessed(shelf: Shelf, prefix: str) -> Iterator[tuple[str, int]]:

@@ -8,7 +8,6 @@ from hypergeo_whoosh.core.ranking.alternatives import side_by_side
 from hypergeo_whoosh.core.text.stopwords import ENGLISH
 from hypergeo_whoosh.core.text.wordlist import LONGEST
 
-_HYPHENATED = re.compile(r"[^\W\d_]+(?:[-‐‑][^\W\d_]+)+")
 _HYPHEN = re.compile("[-‐‑]")
 _SIGNS = ".,;:!?()[]\"'“”‘’"
 # The stop words that end compounds. With any other, a joint is chance: "the me", "tax is".
@@ -19,39 +18,39 @@ def bare(piece: str) -> str:
     return piece.strip(_SIGNS)
 
 
-def joined(book: Wordbook, allowed: Allowed, first: str, second: str = "") -> str | None:
-    """Return the one word that documents write for two pieces of text, or for a hyphenated one."""
+def writings(
+    book: Wordbook, allowed: Allowed, first: str, second: str = ""
+) -> list[tuple[str, ...]]:
+    """Return the one word, or two side by side, that documents write for one or two pieces."""
     if second:
         first, second = first.lstrip(_SIGNS).lower(), second.rstrip(_SIGNS).lower()
-        whole = first + second
-        if not (whole.isalpha() and _are_halves(first, second)):
-            return None
-    elif _HYPHENATED.fullmatch(first := bare(first).lower()):
-        whole = _HYPHEN.sub("", first)
+        whole, is_apart = first + second, True
+        if not _are_halves(first, second):
+            return []
     else:
-        return None
-    return whole if whole not in ENGLISH and book.writes(whole, allowed) else None
-
-
-def halves(book: Wordbook, allowed: Allowed, piece: str) -> tuple[str, str] | None:
-    """Return the two words, side by side in some document, that a piece of text runs together."""
-    whole = _HYPHEN.sub("", bare(piece).lower())
+        whole = bare(first).lower()
+        if is_apart := not whole.isalpha():
+            whole = _HYPHEN.sub("", whole)
     if not whole.isalpha() or len(whole) > LONGEST or whole in ENGLISH:
-        return None
-    for cut in range(2, len(whole) - 1):
-        first, second = whole[:cut], whole[cut:]
+        return []
+    found: list[tuple[str, ...]] = [(whole,)] if is_apart and book.writes(whole, allowed) else []
+    for cut in () if second else book.cuts(whole):
+        head, tail = whole[:cut], whole[cut:]
         if (
-            _are_halves(first, second)
-            and book.writes(first, allowed)
-            and book.writes(second, allowed)
-            and _are_adjacent(book, allowed, first, second)
+            len(tail) > 1
+            and _are_halves(head, tail)
+            and book.writes(tail, allowed)
+            and book.writes(head, allowed)
+            and _are_adjacent(book, allowed, head, tail)
         ):
-            return first, second
-    return None
+            return [*found, (head, tail)]
+    return found
 
 
 def parts(book: Wordbook, allowed: Allowed, piece: str) -> list[str]:
     """Return the known words and names that an unknown name with "." or "_" is made of."""
+    if "." not in piece and "_" not in piece:
+        return []
     found = []
     for name in bare(piece).split("."):
         found += name.split("_") if book.lacks(name, allowed) else [name]

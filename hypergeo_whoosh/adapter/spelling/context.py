@@ -28,6 +28,12 @@ class Context:
         self.book, self.allowed = book, allowed
         self.before, self.after = before[-WINDOW:], after[:WINDOW]
 
+    def between(self, before: str, after: str) -> Context:
+        """Return the context of a word inside a piece of text."""
+        if not (before or after):
+            return self
+        return Context(self.book, self.allowed, [*self.before, before], [after, *self.after])
+
     def support(self, shelf: Shelf, terms: Ints) -> Floats:
         """For some of a shelf's terms, count the documents, and most those with the other words."""
         docs, impacts, sizes = shelf.cache.term_rows.take(terms)
@@ -82,14 +88,14 @@ class Context:
                     found[name].append((entry, is_before))
         return found
 
-    def is_beside(self, name: str, term: str) -> bool:
-        """Tell whether an allowed document has a term beside a neighbour that is no stop word."""
+    def is_beside(self, name: str, term: str, stop_words: bool = False) -> bool:
+        """Tell whether an allowed document has a term beside a neighbour."""
         dictionary = self.book.dictionaries[name]
         entry, starts = dictionary.entry(term, self.allowed), dictionary.collection.starts
         return any(
             self.allowed.any(docs, None, starts[segment])
             for neighbour, is_before in self._neighbours[name]
-            if not neighbour.stop
+            if stop_words or not neighbour.stop
             for docs, _, segment in side_by_side(
                 dictionary, (neighbour, entry) if is_before else (entry, neighbour)
             )

@@ -1,6 +1,6 @@
 """What to offer below a search box: the text so far, finished in ways that find something."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import chain, islice
 
@@ -43,20 +43,26 @@ def suggestions(spell: Speller, text: str, limit: int) -> list[str]:
 
 def _finished(spell: Speller, before: list[str], piece: str, limit: int) -> list[str]:
     """Finish a piece with words of the documents that have all the others, or else of any."""
-    for tail in completing.tails(piece):
-        head = piece[: -len(tail)]
-        others = [*before, head] if head else before
-        for allowed in dict.fromkeys([_with_all(spell, others), spell.allowed]):
-            context, support = Context(spell.book, allowed, others), Counter[str]()
-            local = Speller(spell.snapshot, allowed)
-            for fields in spell.book.alike(spell.snapshot.fields):
-                for term, votes in completing.completions(tail, fields, context, 2 * limit).items():
-                    for word, share in _writings(local, fields[0], term, tail.lower()):
-                        support[word] += votes * share
-            ranked = sorted(support, key=lambda w: (w in FUNCTION_WORDS, -support[w], w))
-            if words := _distinct(ranked):
-                return [head + cased(word, tail) for word in words[:limit]]
+    tails = completing.tails(piece)
+    for allowed in dict.fromkeys([_with_all(spell, before), spell.allowed]):
+        local = Speller(spell.snapshot, allowed)
+        for tail in tails[:1] if piece.startswith("-") else tails:
+            head = piece[: -len(tail)]
+            context = Context(spell.book, allowed, [*before, head] if head else before)
+            if words := _words(local, context, tail, limit, tail != tails[0]):
+                return [head + cased(word, tail) for word in words]
     return []
+
+
+def _words(spell: Speller, context: Context, tail: str, limit: int, is_part: bool) -> list[str]:
+    """The last part of a name must follow the part before it in some document."""
+    support = defaultdict[str, float](float)
+    for fields in spell.book.alike(spell.snapshot.fields):
+        for term, votes in completing.completions(tail, fields, context, 2 * limit + 10).items():
+            if not is_part or any(context.is_beside(name, term, True) for name in fields):
+                for word, share in _writings(spell, fields[0], term, tail.lower()):
+                    support[word] += votes * share
+    return _distinct(sorted(support, key=lambda w: (w in FUNCTION_WORDS, -support[w], w)))[:limit]
 
 
 def _writings(spell: Speller, name: str, term: str, prefix: str) -> list[tuple[str, float]]:

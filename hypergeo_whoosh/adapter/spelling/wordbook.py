@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator
 from functools import partial
-from itertools import pairwise
 
 from hypergeo_whoosh.adapter.index.fields import Analysis
 from hypergeo_whoosh.adapter.index.snapshot import Snapshot
@@ -11,6 +10,13 @@ from hypergeo_whoosh.core.ranking.dictionary import Dictionary
 from hypergeo_whoosh.core.text.wordlist import Wordlist
 
 _REMEMBERED = 50_000
+
+
+class _Memory[Item](set[Item]):
+    def add(self, item: Item) -> None:
+        if len(self) >= _REMEMBERED:
+            self.clear()
+        super().add(item)
 
 
 class Shelf:
@@ -37,6 +43,9 @@ class Shelf:
         """Tell whether an allowed document writes one of `words`."""
         return allowed.everything or allowed.any(self.holders[word][0], None, self.start)
 
+    def shows_term(self, term: int, allowed: Allowed) -> bool:
+        return allowed.everything or allowed.any(self.cache.term_rows[term][0], None, self.start)
+
     def count(self, word: int, allowed: Allowed) -> int:
         docs = self.holders[word][0]
         if allowed.everything:
@@ -59,44 +68,15 @@ class Wordbook:
         segments = range(len(snapshot.leaves))
         shelves = (Shelf(snapshot, name, each) for name in self.dictionaries for each in segments)
         self.shelves = [shelf for shelf in shelves if len(shelf.cache.terms)]
-        # Pieces of text, and pairs of them, that the index has and writes in no other way.
-        self._plain: set[str | tuple[str, str]] = set()
+        self.anyone = Allowed(self.size)
+        # Most queries are of pieces of text that were seen before, and that need no help.
+        self.settled = _Memory[str]()  # Those that are not to be respelt, if nothing is hidden.
+        self.alone = _Memory[str | tuple[str, str]]()  # Those, and pairs, written in no other way.
         self.spelt: dict[tuple[str, ...], str | None] = {}  # What `Speller` has worked out.
 
     @staticmethod
     def of(snapshot: Snapshot) -> Wordbook:
         return snapshot.shared.latest("wordbook", snapshot.dictionaries, lambda: Wordbook(snapshot))
-
-    def is_plain(self, pieces: list[str], allowed: Allowed) -> bool:
-        """Tell at once that a text needs no help, if all its pieces and pairs were seen before."""
-        plain = self._plain
-        return (
-            allowed.everything and plain.issuperset(pieces) and plain.issuperset(pairwise(pieces))
-        )
-
-    def needs_no_help(self, text: str | tuple[str, str]) -> bool:
-        """Tell that no document at all writes a piece, or a pair of them, in another way."""
-        return text in self._plain
-
-    def note_unjoined(self, pair: tuple[str, str], allowed: Allowed) -> None:
-        self._note(pair, allowed)
-        for piece in pair:
-            if piece not in self._plain and self.drops(piece):
-                self._note(piece, allowed)
-
-    def has_plainly(self, piece: str, allowed: Allowed) -> bool:
-        """Tell whether a piece, for which no other writing was found, is known."""
-        if allowed.everything and piece in self._plain:
-            return True
-        if known := not self.lacks(piece, allowed):
-            self._note(piece, allowed)
-        return known
-
-    def _note(self, text: str | tuple[str, str], allowed: Allowed) -> None:
-        if len(self._plain) >= _REMEMBERED:
-            self._plain.clear()
-        if allowed.everything:
-            self._plain.add(text)
 
     def drops(self, piece: str) -> bool:
         """Tell whether no field has a term for a piece, as for a stop word."""
@@ -121,11 +101,23 @@ class Wordbook:
     def lacks(self, text: str, allowed: Allowed) -> bool:
         """Tell whether a text has terms, and no field knows them all."""
         lacking = False
-        for dictionary, terms in self.terms(text):
-            if terms and all(knows(dictionary, term, allowed) for term in terms):
-                return False
-            lacking = lacking or bool(terms)
+        for name, dictionary in self.dictionaries.items():
+            if terms := self.analyses[name][text]:
+                for term in terms:
+                    if not knows(dictionary, term, allowed):
+                        lacking = True
+                        break
+                else:
+                    return False
         return lacking
+
+    def cuts(self, written: str) -> list[int]:
+        """Return where a lower-case word may have a shorter one at its start."""
+        found = set()
+        for shelf in self.shelves:
+            lengths = shelf.words.prefixes(written)
+            found.update(lengths, [length + 1 for length in lengths if shelf.only_stems])
+        return sorted(found)
 
     def writes(self, written: str, allowed: Allowed) -> bool:
         """Tell whether an allowed document has a lower-case word in this very form."""

@@ -13,6 +13,7 @@ ENDINGS = _COMMON + tuple(
     "ize izes ized izing izer ization izations als ally ality ly ely ness eness ful fully ous "
     "ously ism y as os em ern".split()
 )
+KNOWN = frozenset(ENDINGS)
 LONGEST = max(map(len, ENDINGS))
 # English words seldom end like this, so a stem that does has lost an "e": "lodg", "templ".
 _CLIPPED = re.compile(
@@ -22,8 +23,12 @@ _CLIPPED = re.compile(
 
 def likeliest(stem: str, english: bool) -> list[str]:
     """Return the few plainest words for a stem, the likeliest first."""
-    likely = stem[:-1] + "y" if stem.endswith("i") else stem + "e" * bool(_CLIPPED.search(stem))
-    return [likely] * english + [stem + ending for ending in _COMMON]
+    return [restored(stem)] * english + [stem + ending for ending in _COMMON]
+
+
+def restored(stem: str) -> str:
+    """Give an English stem back the last letter that it has probably lost."""
+    return stem[:-1] + "y" if stem.endswith("i") else stem + "e" * bool(_CLIPPED.search(stem))
 
 
 def grown(stem: str) -> list[str]:

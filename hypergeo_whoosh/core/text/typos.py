@@ -10,7 +10,8 @@ lazy from rapidfuzz.distance import OSA, Prefix
 _ACCENT, _DOUBLING, _SWAP, _MISSING, _ALIKE, _EXTRA, _OTHER = 0.3, 0.5, 0.6, 0.8, 0.9, 1.0, 1.2
 _AT_THE_START = 0.5  # People seldom get the first letter wrong, and many words differ only there.
 # By the letters typed. Most short words are one edit from another: "form", "farm", "from".
-_BUDGETS = 0, 0, 0, 0.3, 0.6, 1.0, 1.2, 1.3, 1.5, 1.7, 2.0
+_BUDGETS = 0, 0, 0, 0.3, 0.8, 1.2, 1.3, 1.5, 1.7, 1.9, 2.2
+LIKELY = _ALIKE  # The budget of a word that is rare, but is a word.
 BESIDE = 0.7  # What is added to the budget if documents have the word next to its typed neighbour.
 
 _KEYBOARD = "qwertyuiop", "asdfghjkl", "zxcvbnm"
@@ -20,10 +21,6 @@ _SOUNDS = "aeiouy", "ckq", "csz", "dt", "bp", "fv", "gj"
 def budget(typed: str) -> float:
     """Return the highest cost at which a word is taken for a slip, with no other evidence."""
     return _BUDGETS[min(len(typed), len(_BUDGETS) - 1)]
-
-
-def most_edits(typed: str) -> int:
-    return 1 if len(typed) < 6 else 2
 
 
 def cost(typed: str, meant: str, edits: int) -> float:

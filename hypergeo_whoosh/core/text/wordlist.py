@@ -2,13 +2,14 @@
 
 from bisect import bisect_left
 from functools import cached_property
+from zlib import crc32
 
 import numpy as np
 
 from hypergeo_whoosh.core.arrays import Ints, offsets
 from hypergeo_whoosh.core.text.lexicon import Lexicon
 
-LONGEST = 40  # Letters. Anything longer is no word.
+LONGEST = 64  # Characters. Anything longer is no word and no name.
 _STEP = 32  # Every so many strings are kept decoded, so that most of a bisection runs in C.
 
 
@@ -16,11 +17,20 @@ class Wordlist:
     """Nothing is worked out until a word is misspelt or unfinished."""
 
     def __init__(self, lexicon: Lexicon) -> None:
-        self.lexicon = lexicon
+        self.lexicon, self._hashes = lexicon, lexicon.hashes.data
 
     def beginning(self, prefix: str) -> range:
         """Return the numbers of the strings with a prefix."""
         return range(self._place(prefix), self._place(prefix + "\U0010ffff"))
+
+    def prefixes(self, word: str) -> list[int]:
+        """Return the lengths of the strings that a word seems to begin with, by their hashes."""
+        hashes, found = self._hashes, []
+        for length in range(2, len(word) - 1):
+            wanted = crc32(word[:length].encode())
+            if wanted in hashes[(slot := bisect_left(hashes, wanted)) : slot + 1]:
+                found.append(length)
+        return found
 
     def near(self, word: str, edits: int) -> list[int]:
         """Return the numbers of the few strings that can be within some edits of a word.
@@ -53,7 +63,7 @@ class Wordlist:
         numbers = lengths.argsort(kind="stable")
         bounds = offsets(np.bincount(lengths, minlength=LONGEST + 2)).tolist()
         firsts, bags = starts[numbers], np.zeros(bounds[LONGEST + 1], np.uint64)
-        for at in range(LONGEST):
+        for at in range(min(LONGEST, lengths.max(initial=0))):
             longer = slice(bounds[at + 1], len(bags))
             bits = np.uint64(1) << (codes.take(firsts[longer] + at) & 31)
             bags[longer] |= bits | (bags[longer] & bits) << 32
