@@ -1,9 +1,9 @@
 """Haystack and Flask-Whooshee, with their stock backends and with ours.
 
-Times are processor time. Both sides are real applications on SQLite, each with its own copy of one index, and they take
-turns at every operation. A long query is ten words in a row from some document, and a page's is
-one or two. A page has the count and ten titles with their snippets. Whooshee makes no snippets, so
-on both of its sides the page shows each row's opening.
+Both sides are real applications on SQLite, each with its own copy of one index, and they take
+turns at every operation. Times are processor time. A long query is ten words in a row from some
+document, and a page's is one or two. A page has the count and ten titles with their snippets.
+Whooshee makes no snippets, so on both of its sides the page shows each row's opening.
 """
 
 import random
