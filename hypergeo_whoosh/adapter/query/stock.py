@@ -129,7 +129,7 @@ class StockScorer:
         if not (formula := formula_of(scorer)):
             return self._matched(q, within, index)
         lengths = leaf.lengths(q.fieldname).take(postings.docs)
-        scores = map(cache(formula), postings.weights.tolist(), lengths.tolist())
+        scores = map(cache(formula), postings.weights.tolist(), lengths.tolist(), strict=True)
         return Hits(postings.docs, np.fromiter(scores, float, len(lengths)))
 
     def _multi_term(self, q: Any, within: Ints | None) -> Hits:
