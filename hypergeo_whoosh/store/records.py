@@ -9,15 +9,19 @@ from typing import Any, get_args, get_origin
 
 from hypergeo_whoosh.core.model.cache import Cache, recipe
 from hypergeo_whoosh.core.model.model import Model
-from hypergeo_whoosh.store import format1, format2
-
-_READERS = {1: format1.read, 2: format2.read}
+from hypergeo_whoosh.store import format2
+lazy from hypergeo_whoosh.store import format1
 
 model_tree = format2.write
 
 
 def read_model(version: int, tree: Any) -> Model:
-    return _READERS[version](tree)
+    match version:
+        case 1:
+            return format1.read(tree)
+        case 2:
+            return format2.read(tree)
+    raise ValueError(f"there is no format {version}")
 
 
 def cache_tree(model: Model, cache: Cache) -> dict[str, Any]:

@@ -303,3 +303,19 @@ def test_progress_is_shown_on_a_terminal_only(capsys, monkeypatch, terminal):
     out, err = capsys.readouterr()
     assert not out
     assert ("map" in err) == terminal
+
+
+@pytest.mark.parametrize("count", [4, 60])
+def test_fields_that_programs_fill_are_not_learnt_as_prose(pages, count):
+    spaced = analysis.SpaceSeparatedTokenizer()
+    schema = fields.Schema(
+        **dict.fromkeys(["title", "text", "topic", "kind"], fields.TEXT), acl=fields.TEXT(spaced)
+    )
+    docs = [
+        {name: page[name] for name in ("title", "text", "topic")}
+        | {"acl": f"user{number % 7}:read,write All:read", "kind": "text/x-wiki; charset=utf-8"}
+        for number, page in enumerate(pages[::7][:count])
+    ]
+    chosen = set(hg.attach(build(schema, docs)).fields)
+    assert chosen - {"kind"} == {"title", "text", "topic"}
+    assert ("kind" in chosen) == (count < 10)  # In a few documents, equal values may be chance.

@@ -1,14 +1,18 @@
 """What we need to know of a schema's fields: which hold prose, and how they analyse it."""
 
 import pickle
+import re
 from collections.abc import Sequence
+from itertools import islice
 from weakref import WeakValueDictionary
 
+import numpy as np
 from whoosh import analysis, fields
 from whoosh.lang.stopwords import stoplists
-from whoosh.reading import IndexReader
+from whoosh.reading import IndexReader, SegmentReader
 
 from hypergeo_whoosh.adapter.index.memories import Habit, Memory, kept, stages
+from hypergeo_whoosh.adapter.internals.postings import is_readable, read_lengths
 from hypergeo_whoosh.core.text.corpus import Tally
 from hypergeo_whoosh.core.text.stopwords import ENGLISH
 from hypergeo_whoosh.errors import HypergeoError
@@ -19,16 +23,22 @@ _NOT_WORDS = (
     analysis.IDTokenizer,
     analysis.PathTokenizer,
 )
+_SHORT_FIELD = 24  # Terms in a document, on average.
+_SAMPLED = 1000
+_CODE = re.compile(rb"\w[:/=|;]")
+_FEW_DOCUMENTS = 10
+_ALIKE = 0.55  # The chance that a term of one document is in another too.
 _LANGUAGE_SHARE = 0.15  # A language's stop words make up far more of a text than this.
 
 
 def prose_fields(reader: IndexReader) -> tuple[str, ...]:
-    """Return the text fields that hold words: no ids, keywords, n-grams or spelling copies."""
+    """Return the text fields that hold words: no ids, codes, n-grams or spelling copies."""
     schema = reader.schema
     names = sorted(
         name for name in {*schema.names(), *reader.indexed_field_names()} if name in schema
     )
-    return tuple(name for name in names if _is_prose(schema[name]))
+    names = [name for name in names if _is_prose(schema[name])]
+    return tuple([name for name in names if names[1:] and not _holds_codes(reader, name)] or names)
 
 
 class Analysis(dict[str, tuple[str, ...]]):
@@ -107,6 +117,27 @@ def stop_terms(field: fields.FieldType, tallies: Sequence[Tally]) -> set[str]:
             words |= stoplist
     # "won't" must not make a stop word of "won".
     return set(analyze(field, " ".join(word for word in words if word.isalpha())))
+
+
+def _holds_codes(reader: IndexReader, name: str) -> bool:
+    """Tell whether a short field holds what programs write, such as rights or a content type.
+
+    Its terms are then not words, or nearly all documents have the same few.
+    """
+    leaves = [leaf for leaf, _ in reader.leaf_readers() if isinstance(leaf, SegmentReader)]
+    if not all(map(is_readable, leaves)):
+        return False
+    filled = sum(int(np.count_nonzero(read_lengths(leaf, name))) for leaf in leaves)
+    if not filled or reader.field_length(name) > _SHORT_FIELD * filled:
+        return False
+    terms = [
+        (term, info.doc_frequency()) for term, info in islice(reader.iter_field(name), _SAMPLED)
+    ]
+    uses = sum(count for _, count in terms)
+    if 2 * sum(count for term, count in terms if _CODE.search(term)) > uses:
+        return True
+    shared = sum(count * count for _, count in terms) / max(1, uses) / filled
+    return len(terms) < min(_SAMPLED, filled) and filled >= _FEW_DOCUMENTS and shared > _ALIKE
 
 
 def _is_prose(field: fields.FieldType) -> bool:

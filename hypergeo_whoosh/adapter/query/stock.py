@@ -74,6 +74,16 @@ class StockScorer:
                 return self._multi_term(q, within)
         return self._joined(partial(self._matched, q, within))
 
+    def cached_docs(self, q: Any) -> Ints | None:
+        """Return a wildcard's documents with no scores, if the caches have its field."""
+        if type(q) not in _PATTERNS or not (known := self.snapshot.dictionaries.get(q.fieldname)):
+            return None
+        parts = [NOTHING.docs]
+        for leaf, cached in zip(self.snapshot.leaves, known.caches, strict=True):
+            if found := [cached.docs(term.decode()) for term in self._terms(q, leaf)]:
+                parts.append(distinct(np.concatenate(found, dtype=np.intp), leaf.size) + leaf.start)
+        return np.concatenate(parts)
+
     def _joined(self, hits_in: Any) -> Hits:
         leaves = self.snapshot.leaves
         if len(leaves) == 1:

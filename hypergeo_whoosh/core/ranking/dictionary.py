@@ -27,6 +27,7 @@ from hypergeo_whoosh.core.ranking.collection import Collection
 from hypergeo_whoosh.core.ranking.hits import distinct
 from hypergeo_whoosh.core.ranking.thesaurus import Relative, Thesaurus
 from hypergeo_whoosh.core.text.spellings import key_hash
+from hypergeo_whoosh.core.text.stopwords import GLUE
 
 _USUAL = BM25()
 _REMEMBERED = 20_000
@@ -57,6 +58,7 @@ class Entry(NamedTuple):
     # If strangers share its stem: for each segment, its written forms and the hashes of their keys.
     spelt: list[tuple[int, Ints, Ints]]
     varied: bool = False  # Whether it has other inflections, or stand-ins that occur.
+    glue: bool = False  # Whether it is a stop word that tells nothing even in a title.
 
 
 class Dictionary:
@@ -97,7 +99,7 @@ class Dictionary:
 
     def idf(self, frequency: int) -> float:
         """Whoosh's idf for something that this many documents have."""
-        return math.log(self.collection.size / (frequency + 1)) + 1
+        return math.log(max(self.collection.size, 1) / (frequency + 1)) + 1
 
     def sought(
         self, term: str, allowed: Allowed, without: tuple[str, ...] = ()
@@ -207,7 +209,10 @@ class Dictionary:
         elif not varied:
             varied = not frequency or vocabulary.inflects(word) or word in self._new_forms
         weight, idf = scale * weight, scale * idf
-        return Entry(word, held, stop, rarity, weight, rows, idf, exact, numbers, spelt, varied)
+        glue = stop and term in GLUE
+        return Entry(
+            word, held, stop, rarity, weight, rows, idf, exact, numbers, spelt, varied, glue
+        )
 
     def _steered(self, row: Row | None, relatives: list[Relative], segment: int) -> Row | None:
         """Keep a word's own slots, and work out the others from the relatives that it has now."""

@@ -98,7 +98,7 @@ def _add_word(runs: Runs, word: Sought, boost: float, share: float, ranking: Ran
     title, typed = dictionary.is_title, boost * entry.idf
     if stop:
         # Only the very word tells anything, and only in a title.
-        typed *= ranking.title_stop_weight if title else ranking.stop_weight
+        typed *= ranking.title_stop_weight if title and not entry.glue else ranking.stop_weight
         boost *= ranking.stop_weight
     elif title:
         typed *= ranking.short_field_weight
@@ -133,7 +133,11 @@ def _add_coverage(runs: Runs, dictionary: Dictionary, words: list[Sought], weigh
     In a title, each word counts by its impact, which falls as the title says more besides.
     """
     title = dictionary.is_title
-    words = [word for word in words if word.entry.rarity and (title or not word.stop)]
+    words = [
+        word
+        for word in words
+        if word.entry.rarity and not (word.stop and (word.entry.glue or not title))
+    ]
     if len(words) < (1 if title else 2):
         return
     whole = sum(word.entry.rarity * word.boost for word in words)

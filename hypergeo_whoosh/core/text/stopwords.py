@@ -51,4 +51,9 @@ _QUESTION_FILLER = _words("""
     concerning regarding pertaining according available possible various particular
 """)
 
+# Other stop words tell the questions of a FAQ apart. These only hold a sentence together.
+GLUE = _words("""
+    a an the this that it and or if of in on at to for from by with as is are be have we you your
+""")
+
 ENGLISH = FUNCTION_WORDS | _WEAK_WORDS | _QUESTION_FILLER
