@@ -50,7 +50,7 @@ class Revision:
             root = self._mended(root, pieces, tails)
         self._texts.append(root.typed)
         if tails:
-            root = unfinished.completed(self._snapshot, self._allowed, root, tails)
+            root = unfinished.completed(self._snapshot, self._allowed, root)
         if "*" in root.typed:
             root = changed(root, partial(unfinished.grown, self._snapshot, self._allowed))
         return root if root is typed else altered(root, original=typed.original or typed)
@@ -76,6 +76,8 @@ class Revision:
                 if book.drops(piece):
                     book.settled.add(piece)
                     book.alone.add(piece)
+            elif tails and piece == pieces[-1] and self._goes_on(words[piece], tails):
+                continue
             elif book.lacks(piece, allowed):
                 unknown.append(piece)
             elif allowed.everything:
@@ -85,10 +87,6 @@ class Revision:
         if writings := joining.other_writings(book, allowed, *sought):
             root = changed(root, partial(joining.with_writings, book, writings))
             unknown = [source for source in unknown if source not in writings]
-        if tails and (last := pieces[-1]) in unknown:
-            fields, context = {word.fieldname for word in words[last]}, Context(book, allowed, ())
-            if any(completing.begins_a_word(tail, fields, context) for tail in tails):
-                unknown.remove(last)
         if not unknown:
             return root
 
@@ -106,6 +104,10 @@ class Revision:
             return root
         respelt = changed(root, partial(self._respelt, meant))
         return altered(respelt, typed=_retyped(root, words, meant))
+
+    def _goes_on(self, words: list[Word], tails: list[str]) -> bool:
+        fields, context = {word.fieldname for word in words}, Context(self._book, self._allowed, ())
+        return any(completing.begins_a_word(tail, fields, context) for tail in tails)
 
     def _is_matched(self, root: Root, source: str) -> bool:
         """Tell whether a field outside the model, or a pattern beside it, finds a word."""

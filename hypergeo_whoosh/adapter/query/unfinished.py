@@ -14,12 +14,14 @@ from hypergeo_whoosh.core.ranking.alternatives import Alternative
 from hypergeo_whoosh.core.text.stopwords import FUNCTION_WORDS
 
 _WHOLE = 3.0  # A word that is whole as typed counts as if this many times more documents had it.
-_FLATNESS = 0.1  # A completion's share of the score is its share of the support, to this power.
+_LONGER = 0.8  # What longer words score beside it, if it is then the likeliest.
+_FLATNESS = 0.04  # A completion's share of the score is its share of the support, to this power.
 
 
-def completed(snapshot: Snapshot, allowed: Allowed, root: Root, tails: list[str]) -> Root:
+def completed(snapshot: Snapshot, allowed: Allowed, root: Root) -> Root:
     """Let a query's last word find whatever it may become."""
     book, (*before, piece) = Wordbook.of(snapshot), root.typed.split()
+    tails = completing.tails(root.typed)
     if root.free:
         root = _with_last_word(snapshot, root, piece)
     last = [leaf for leaf in asked_for(root) if _is_last(leaf, root, piece)]
@@ -45,7 +47,7 @@ def completed(snapshot: Snapshot, allowed: Allowed, root: Root, tails: list[str]
 def _complete(
     tail: str, fields: list[str], words: list[Word], context: Context, new: dict[int, query.Query]
 ) -> bool:
-    """Put the completed word of each field into `new`, and tell whether there was any."""
+    """Put each field's word into `new` as its likeliest completion, with the others beside it."""
     found = completing.completions(tail, fields, context)
     if context.before and tail.lower() in FUNCTION_WORDS:  # It is most likely finished.
         found = {t: n for t, n in found.items() if any(context.is_beside(f, t) for f in fields)}
@@ -54,11 +56,22 @@ def _complete(
     is_whole = "-" in tail
     terms = context.book.analyses[fields[0]][completing.plain(tail) if is_whole else tail]
     own = terms[0] if terms else None
+    dictionary = context.book.dictionaries[fields[-1]]
+    if own in found:
+        found[own] *= _WHOLE
+    elif own and knows(dictionary, own, context.allowed):  # By an inflection, or a pin.
+        found[own] = _WHOLE * max(found.values())
+    likeliest = max(found, key=found.__getitem__)
+    most = found.pop(likeliest)
+    share = _LONGER if likeliest == own else 1
+    others = [Alternative((term,), share * (n / most) ** _FLATNESS) for term, n in found.items()]
     for name in fields:
         mine = [word for word in words if word.fieldname == name and id(word) not in new]
         # If none is the tail's own, the analyzer dropped it or gave only the whole name.
         for word in ([word for word in mine if word.text == own] or mine * (not is_whole))[-1:]:
-            new[id(word)] = _with_completions(context, word, own, found)
+            kept = [Alternative((word.text,))] if word.text and word.text != own else []
+            alternatives = (*word.alternatives, *kept, *others)
+            new[id(word)] = altered(word, text=likeliest, alternatives=alternatives)
     return True
 
 
@@ -76,22 +89,6 @@ def _is_last(leaf: Any, root: Root, piece: str) -> bool:
     if root.free or root.normal:
         return leaf.source == piece
     return leaf.endchar == len(root.typed)
-
-
-def _with_completions(
-    context: Context, word: Word, own: str | None, found: dict[str, float]
-) -> Word:
-    """The likeliest completion becomes the word, and the others its alternatives."""
-    dictionary, allowed = context.book.dictionaries[word.fieldname], context.allowed
-    support = dict(found)
-    if word.text != own and word.text and knows(dictionary, word.text, allowed):
-        support[word.text] = max(support.values()) * _WHOLE  # "wi" of "wi-f" is finished.
-    elif own and knows(dictionary, own, allowed):
-        support[own] = _WHOLE * support.get(own, max(support.values()))
-    likeliest = max(support, key=support.__getitem__)
-    most = support.pop(likeliest)
-    others = (Alternative((term,), (n / most) ** _FLATNESS) for term, n in support.items())
-    return altered(word, text=likeliest, alternatives=(*word.alternatives, *others))
 
 
 def _by_stock(snapshot: Snapshot, allowed: Allowed, word: Word, tail: str) -> query.Query:

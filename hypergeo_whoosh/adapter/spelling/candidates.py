@@ -70,11 +70,10 @@ def from_stems(
     guesses = {}
     for head in endings.heads(typed) if shelf.dictionary.field.stemmed else [typed]:
         tail = typed[len(head) :]
-        if tail in endings.KNOWN:
-            for stem, _ in _near(shelf.terms, head, edits):
-                guesses[stem + tail] = guesses[endings.restored(stem) + tail] = None
-        if shelf.cache.terms.find(head) >= 0:
-            guesses |= dict.fromkeys(endings.grown(head))
+        if tail in endings.KNOWN or typed.isalpha():
+            for stem, _ in _near(shelf.terms, head, 1):
+                guesses[stem + tail] = None
+                guesses |= dict.fromkeys(endings.grown(stem))
     # A stemmer of another language has endings of its own, which it takes off all the same.
     for stem in shelf.analysis[typed][:1]:
         tail = typed[Prefix.similarity(typed, stem) :]

@@ -15,7 +15,7 @@ from hypergeo_whoosh.core.ranking.allowed import Allowed
 from hypergeo_whoosh.core.text import endings, typos
 
 MOST = 50  # Completions of one word that are searched for.
-_COMPARED = 8  # The likeliest so far, which are also looked for beside the word before.
+_COMPARED = 3  # The likeliest so far, which are also looked for beside the word before.
 _TAIL = re.compile(r"(?:^--?)?(?:\w++[-.'’])*\w++$")
 _SIGNS = re.compile("[-'’]")
 _LONGEST = 200
@@ -67,10 +67,11 @@ def completions(
 
 def begins_a_word(prefix: str, fields: Collection[str], context: Context) -> bool:
     allowed = context.allowed
+    shelves, prefix = context.book.within(fields), prefix.lower()
     return any(
         shelf.shows_term(term, allowed)
-        for shelf in context.book.within(fields)
-        for term in terms_beginning(shelf, prefix.lower(), allowed)
+        for shelf in shelves
+        for term in terms_beginning(shelf, prefix, allowed)
     )
 
 
@@ -104,7 +105,8 @@ def terms_beginning(shelf: Shelf, prefix: str, allowed: Allowed) -> list[int]:
 
 def outgrown(shelf: Shelf, prefix: str, allowed: Allowed) -> list[int]:
     """Return the stems of the words with a prefix, which may be longer than they are."""
-    if shelf.only_stems:
+    # The written forms are of letters alone, so they lack names such as "max_connections".
+    if shelf.only_stems or (shelf.is_spelt and not prefix.isalpha()):
         return sorted({term for _, term in guessed(shelf, prefix)})
     if not (shelf.is_spelt and (words := shelf.words.beginning(prefix))):
         return []
@@ -119,10 +121,11 @@ def outgrown(shelf: Shelf, prefix: str, allowed: Allowed) -> list[int]:
 
 def guessed(shelf: Shelf, prefix: str) -> Iterator[tuple[str, int]]:
     """Yield the words with a prefix that a shorter stem may have come from, with that stem."""
-    for head in endings.heads(prefix):
-        if (term := shelf.terms.lexicon.find(head)) >= 0:
+    analysis = shelf.analysis
+    for head in dict.fromkeys([*endings.heads(prefix), *analysis[prefix][:1]]):
+        if (term := shelf.cache.terms.find(head)) >= 0:
             words = (word for word in [*endings.grown(head), prefix] if word.startswith(prefix))
-            if word := next((word for word in words if shelf.find(word) == term), None):
+            if word := next((word for word in words if analysis[word][:1] == (head,)), None):
                 yield word, term
 
 

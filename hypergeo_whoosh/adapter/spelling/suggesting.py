@@ -72,7 +72,7 @@ def _writings(spell: Speller, name: str, term: str, prefix: str) -> list[tuple[s
         return [(form, counts[form] / counts.total()) for form in fitting]
     word = spell([term])
     if word and not completing.begins(word, prefix):
-        shelves = (shelf for shelf in spell.book.within([name]) if shelf.only_stems)
+        shelves = (shelf for shelf in spell.book.within([name]) if shelf.dictionary.field.stemmed)
         guesses = chain.from_iterable(completing.guessed(shelf, prefix) for shelf in shelves)
         word = next((w for w, _ in guesses if spell.book.analyses[name][w][:1] == (term,)), None)
     return [(word, 1)] if word else []

@@ -130,4 +130,4 @@ class Wordbook:
 def knows(dictionary: Dictionary, term: str, allowed: Allowed) -> bool:
     """Tell whether an allowed document has a term's word, or other words stand for it."""
     entry = dictionary.entry(term, allowed)
-    return bool(entry.word >= 0 or entry.held or entry.rows or dictionary.relatives(term, allowed))
+    return entry.word >= 0 or entry.held or bool(entry.rows)

@@ -10,9 +10,10 @@ import numpy as np
 
 from hypergeo_whoosh.core.arrays import Ints, among, offsets
 from hypergeo_whoosh.core.model.cache import GRADES
+from hypergeo_whoosh.core.model.impacts import FULL
 from hypergeo_whoosh.core.ranking.dictionary import Dictionary, Entry, Row
 
-type _Part = tuple[Ints, Ints, float]  # Slots, their impacts, and what those are multiplied by.
+type _Part = tuple[Ints, Ints, float]  # Documents, their impacts, and what those are multiplied by.
 
 
 class Alternative(NamedTuple):
@@ -30,34 +31,41 @@ def best_of(
 ) -> Entry:
     """Return `entry` with the documents of the alternatives, as if they had its own term.
 
-    They all weigh what it does, or the rarest completion of a word would always win.
+    They share one idf, or the rarest completion of a word would always win.
     """
-    rows: dict[int, list[_Part]] = defaultdict(list)
-    exact: dict[int, list[_Part]] = defaultdict(list)
+    found: dict[int, list[_Part]] = defaultdict(list)
     for terms, share in alternatives:
-        other = look_up(terms[0])
-        if len(terms) > 1:
-            found = side_by_side(dictionary, [*map(look_up, terms)])
-        else:
-            found = other.exact
-            for slots, impacts, bounds, segment in other.rows:
-                rows[segment].append((slots[: bounds[1]], impacts[: bounds[1]], share))
-        for docs, impacts, segment in found:
-            exact[segment].append((docs, impacts, share))
-            if len(terms) > 1 or other.word < 0:
-                rows[segment].append((docs, impacts, share))
-    if not (rows or exact):
+        if terms[1:]:
+            for docs, impacts, segment in side_by_side(dictionary, [*map(look_up, terms)]):
+                found[segment].append((docs, impacts, share))
+            continue
+        for segment, cache in enumerate(dictionary.caches):
+            if (place := cache.terms.find(terms[0])) >= 0:
+                found[segment].append((*cache.term_rows[place], share))
+    if not found:
         return entry
 
-    for docs, impacts, segment in entry.exact:
-        exact[segment].append((docs, impacts, 1))
-    terms_own = [(*_best(dictionary, segment, exact[segment]), segment) for segment in exact]
-    if entry.word < 0:  # Such a word is scored by its term alone.
-        return entry._replace(held=True, exact=terms_own)
-    merged = {row.segment: row for row in entry.rows}
-    for segment, parts in rows.items():
-        merged[segment] = _row(dictionary, segment, parts, merged.get(segment))
-    return entry._replace(held=True, rows=[*merged.values()], exact=terms_own, spelt=[])
+    exact = {each[2]: each for each in entry.exact}
+    rows = {row.segment: row for row in entry.rows}
+    floor = dictionary.model.ranking.coverage_share
+    for segment, parts in found.items():
+        best = _best(parts, len(dictionary.caches[segment].sizes))
+        own, impacts, _ = exact.get(segment) or (parts[0][0][:0], parts[0][1][:0], segment)
+        # Where the term itself occurs, its word has a score already.
+        impacts, best[own] = np.maximum(impacts, best.take(own)), 0
+        if entry.word >= 0 and len(added := best.astype(bool).nonzero()[0]):
+            covered = (best.take(added) * (1 - floor) + floor * FULL).astype(np.uint8)
+            rows[segment] = _with_own(rows.get(segment), added, covered, len(best), segment)
+        best[own] = impacts
+        docs = best.astype(bool).nonzero()[0]
+        exact[segment] = docs, best.take(docs), segment
+    before, after = (
+        sum(len(docs) for docs, _, _ in each) for each in (entry.exact, exact.values())
+    )
+    idf = entry.idf * dictionary.idf(after) / dictionary.idf(before)
+    return entry._replace(
+        held=True, rows=[*rows.values()], idf=idf, exact=[*exact.values()], spelt=[]
+    )
 
 
 def side_by_side(dictionary: Dictionary, entries: Sequence[Entry]) -> list[tuple[Ints, Ints, int]]:
@@ -77,31 +85,30 @@ def _in_both(first: tuple[Ints, Ints], second: tuple[Ints, Ints]) -> tuple[Ints,
     return first[0][kept], first[1][kept]
 
 
-def _row(dictionary: Dictionary, segment: int, parts: list[_Part], row: Row | None) -> Row:
-    """The word keeps its relatives, in the slots that have no alternative."""
+def _best(parts: list[_Part], size: int) -> Ints:
+    """Return the highest impact in each slot."""
+    docs, impacts, shares = zip(*parts)  # noqa: B905
+    scores = np.array(shares, np.float32).repeat([*map(len, docs)]) * np.concatenate(impacts)
+    best = np.zeros(size, np.uint8)
+    np.maximum.at(best, np.concatenate(docs, dtype=np.intp), np.ceil(scores).astype(np.uint8))
+    return best
+
+
+def _with_own(row: Row | None, slots: Ints, impacts: Ints, size: int, segment: int) -> Row:
+    """Count some slots among a word's own. It keeps its relatives in the others."""
     if row is None:
-        slots, impacts = _best(dictionary, segment, parts)
         return Row(slots, impacts, [0, *[len(slots)] * GRADES], segment)
-    own = row.bounds[1]
-    slots, impacts = _best(dictionary, segment, [*parts, (row.slots[:own], row.impacts[:own], 1)])
+    own, best = row.bounds[1], np.zeros(size, np.uint8)
+    best[row.slots[:own]] = row.impacts[:own]
+    best[slots] = np.maximum(impacts, best.take(slots))
+    slots = best.astype(bool).nonzero()[0]
     if own == len(row.slots):
-        return Row(slots, impacts, [0, *[len(slots)] * GRADES], segment)
-    kept = ~among(row.slots[own:], slots)
+        return Row(slots, best.take(slots), [0, *[len(slots)] * GRADES], segment)
+    kept = best.take(row.slots[own:]) == 0
     counts = offsets(kept).data
     return Row(
         np.concatenate([slots, row.slots[own:][kept]]),
-        np.concatenate([impacts, row.impacts[own:][kept]]),
+        np.concatenate([best.take(slots), row.impacts[own:][kept]]),
         [0, *(len(slots) + counts[bound - own] for bound in row.bounds[1:])],
         segment,
     )
-
-
-def _best(dictionary: Dictionary, segment: int, parts: list[_Part]) -> tuple[Ints, Ints]:
-    slots, impacts, shares = zip(*parts)  # noqa: B905
-    if shares == (1,):
-        return slots[0], impacts[0]
-    scores = np.array(shares, np.float32).repeat([*map(len, slots)]) * np.concatenate(impacts)
-    best = np.zeros(len(dictionary.caches[segment].sizes), np.uint8)
-    np.maximum.at(best, np.concatenate(slots, dtype=np.intp), np.ceil(scores).astype(np.uint8))
-    found = best.astype(bool).nonzero()[0]
-    return found.astype(slots[0].dtype), best.take(found)

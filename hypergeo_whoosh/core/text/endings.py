@@ -23,12 +23,8 @@ _CLIPPED = re.compile(
 
 def likeliest(stem: str, english: bool) -> list[str]:
     """Return the few plainest words for a stem, the likeliest first."""
-    return [restored(stem)] * english + [stem + ending for ending in _COMMON]
-
-
-def restored(stem: str) -> str:
-    """Give an English stem back the last letter that it has probably lost."""
-    return stem[:-1] + "y" if stem.endswith("i") else stem + "e" * bool(_CLIPPED.search(stem))
+    likely = stem[:-1] + "y" if stem.endswith("i") else stem + "e" * bool(_CLIPPED.search(stem))
+    return [likely] * english + [stem + ending for ending in _COMMON]
 
 
 def grown(stem: str) -> list[str]:
