@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hypergeo_whoosh.core.arrays import Ints
+from hypergeo_whoosh.core.arrays import Ints, among
 from hypergeo_whoosh.core.model.impacts import BM25, FULL
 from hypergeo_whoosh.core.model.relatives import Grade
 from hypergeo_whoosh.core.ranking.collection import Collection
@@ -145,7 +145,11 @@ def _add_coverage(runs: Runs, dictionary: Dictionary, words: list[Sought], weigh
     shares: list[Run] = []
     for word in words:
         entry, share = word.entry, word.entry.rarity * word.boost * unit
+        own = dictionary.as_written(entry, word.written) if title and word.written else []
         for docs, impacts, segment in entry.exact:
+            if own:  # "Subscription" is not the title that "subscript" asks for.
+                meant = next((each for each, at in own if at == segment), docs[:0])
+                impacts = np.where(among(docs, meant), impacts, impacts // 2)
             shares.append((docs, impacts if title else _FULL[: len(docs)], share, segment))
         if entry.varied and not word.stop:
             # Another form or a stand-in covers the word too, if a little less.

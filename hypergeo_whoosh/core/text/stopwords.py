@@ -53,7 +53,8 @@ _QUESTION_FILLER = _words("""
 
 # Other stop words tell the questions of a FAQ apart. These only hold a sentence together.
 GLUE = _words("""
-    a an the this that it and or if of in on at to for from by with as is are be have we you your
+    a an the this that it and or if of in on at to for from by with as is are be have has
+    do does i my me we you your its there
 """)
 
 ENGLISH = FUNCTION_WORDS | _WEAK_WORDS | _QUESTION_FILLER
