@@ -95,8 +95,8 @@ class Ranking:
     min_evidence: float = 0.35  # Relatives that add less double the cache and gain nothing.
     burstiness: float = 0.8  # A word that repeats where it occurs is a topic, not a filler.
     stop_weight: float = 0.01  # Enough to rank a query that has nothing else.
-    pooling_softness: float = 3.0  # Passages within about this score of the best one add to it.
-    pooling_allowance: float = 16.0  # Times the mean length that a document may have at no cost.
+    pooling_softness: float = 3.2  # Passages within about this score of the best one add to it.
+    pooling_allowance: float = 32.0  # Times the mean length that a document may have at no cost.
 
     # What tells the one page from the others on its topic.
     # A short query names a page, and a long one describes a topic. In between, their values blend.
