@@ -13,7 +13,15 @@ from hypergeo_whoosh.adapter.index.fields import analysis_of
 from hypergeo_whoosh.adapter.query import joining, unfinished
 from hypergeo_whoosh.adapter.query.evaluator import Evaluator
 from hypergeo_whoosh.adapter.query.pins import steered_words
-from hypergeo_whoosh.adapter.query.tree import Root, Word, altered, asked_for, changed, roots_in
+from hypergeo_whoosh.adapter.query.tree import (
+    Root,
+    Word,
+    altered,
+    asked_for,
+    changed,
+    roots_in,
+    words_in,
+)
 from hypergeo_whoosh.adapter.spelling import completing, compounds, respelling
 from hypergeo_whoosh.adapter.spelling.context import Context
 from hypergeo_whoosh.adapter.spelling.wordbook import Wordbook
@@ -32,7 +40,6 @@ class Revision:
     ) -> None:
         self._evaluate, self._typos = evaluate, typos
         self._snapshot, self._allowed = evaluate.snapshot, evaluate.allowed
-        self._book = Wordbook.of(self._snapshot)
         self._unfinished = next(reversed([*roots_in(q)]), None) if prefix else None
         self._texts: list[str] = []
         self.respelt: dict[str, str] = {}
@@ -44,10 +51,12 @@ class Revision:
             return typed
         if not typed.typed:  # It only holds other queries together.
             return altered(typed, child=changed(typed.child, self._revised, Root))
+        self._book = Wordbook.of(self._snapshot)  # Not sooner: a stock query needs no caches.
         root, pieces = typed, typed.typed.split()
         tails = completing.tails(root.typed) if root is self._unfinished else []
-        if not self._is_plain(pieces):
-            root = self._mended(root, pieces, tails)
+        goes_on = bool(tails) and self._goes_on(root, tails)
+        if not self._is_plain(pieces, goes_on):
+            root = self._mended(root, pieces, goes_on, bool(tails))
         self._texts.append(root.typed)
         if tails:
             root = unfinished.completed(self._snapshot, self._allowed, root)
@@ -55,14 +64,15 @@ class Revision:
             root = changed(root, partial(unfinished.grown, self._snapshot, self._allowed))
         return root if root is typed else altered(root, original=typed.original or typed)
 
-    def _is_plain(self, pieces: list[str]) -> bool:
+    def _is_plain(self, pieces: list[str], goes_on: bool) -> bool:
         """Tell at once that a text needs no help, if its pieces were seen before."""
-        book = self._book
-        if not (self._allowed.everything and book.settled.issuperset(pieces)):
+        book, whole = self._book, pieces[:-1] if goes_on else pieces
+        if not (self._allowed.everything and book.settled.issuperset(whole)):
             return False
-        return len(pieces) > _SHORT or book.alone.issuperset([*pieces, *pairwise(pieces)])
+        return len(pieces) > _SHORT or book.alone.issuperset([*whole, *pairwise(pieces)])
 
-    def _mended(self, root: Root, pieces: list[str], tails: list[str]) -> Root:
+    def _mended(self, root: Root, pieces: list[str], goes_on: bool, is_open: bool) -> Root:
+        """A last piece that `is_open` may be unfinished. If it `goes_on`, some word begins so."""
         book, allowed = self._book, self._allowed
         words: _Words = {}
         for leaf in root.child.children() if root.free else asked_for(root):
@@ -76,7 +86,7 @@ class Revision:
                 if book.drops(piece):
                     book.settled.add(piece)
                     book.alone.add(piece)
-            elif tails and piece == pieces[-1] and self._goes_on(words[piece], tails):
+            elif goes_on and piece == pieces[-1]:
                 continue
             elif book.lacks(piece, allowed):
                 unknown.append(piece)
@@ -94,7 +104,7 @@ class Revision:
         unknown = [source for source in unknown[:_MOST_UNKNOWN] if source not in steered]
         unknown = [source for source in unknown if not self._is_matched(root, source)]
         wanted = [each for each in unknown if self._typos and words[each][0].options.typos]
-        meant = self._meant(root, words, wanted, bool(tails)) if wanted else {}
+        meant = self._meant(root, words, wanted, is_open) if wanted else {}
         parts = {
             each: compounds.parts(book, allowed, each) for each in unknown if each not in meant
         }
@@ -105,8 +115,9 @@ class Revision:
         respelt = changed(root, partial(self._respelt, meant))
         return altered(respelt, typed=_retyped(root, words, meant))
 
-    def _goes_on(self, words: list[Word], tails: list[str]) -> bool:
-        fields, context = {word.fieldname for word in words}, Context(self._book, self._allowed, ())
+    def _goes_on(self, root: Root, tails: list[str]) -> bool:
+        fields = self._snapshot.fields if root.free else {w.fieldname for w in words_in(root)}
+        context = Context(self._book, self._allowed, ())
         return any(completing.begins_a_word(tail, fields, context) for tail in tails)
 
     def _is_matched(self, root: Root, source: str) -> bool:
@@ -125,7 +136,7 @@ class Revision:
         return False
 
     def _meant(
-        self, root: Root, words: _Words, unknown: list[str], goes_on: bool
+        self, root: Root, words: _Words, unknown: list[str], is_open: bool
     ) -> dict[str, str]:
         """Respell some pieces from left to right, each with the help of the others."""
         # The tree has its words field by field, and a field may lack some.
@@ -137,8 +148,8 @@ class Revision:
         for source in unknown:
             at, fields = sources.index(source), {word.fieldname for word in words[source]}
             context = Context(self._book, self._allowed, sources[:at], sources[at + 1 :])
-            is_open = goes_on and root.typed.endswith(source)
-            meant = (completing if is_open else respelling).respelt(source, fields, context)
+            is_last = is_open and root.typed.endswith(source)
+            meant = (completing if is_last else respelling).respelt(source, fields, context)
             if meant != source:
                 found[source] = sources[at] = meant
                 self.respelt |= respelling.differences(source, meant)

@@ -7,7 +7,7 @@ from whoosh import query
 from hypergeo_whoosh.adapter.index.snapshot import Snapshot
 from hypergeo_whoosh.adapter.query.tree import Beginning, Root, Word, altered, asked_for, changed
 from hypergeo_whoosh.adapter.spelling import completing
-from hypergeo_whoosh.adapter.spelling.context import Context
+from hypergeo_whoosh.adapter.spelling.context import Context, Headcount
 from hypergeo_whoosh.adapter.spelling.wordbook import Wordbook, knows
 from hypergeo_whoosh.core.ranking.allowed import Allowed
 from hypergeo_whoosh.core.ranking.alternatives import Alternative
@@ -15,6 +15,7 @@ from hypergeo_whoosh.core.text.stopwords import FUNCTION_WORDS
 
 _WHOLE = 3.0  # A word that is whole as typed counts as if this many times more documents had it.
 _LONGER = 0.8  # What longer words score beside it, if it is then the likeliest.
+_TELLING = 4  # With this many letters, nearly all completions are searched, so order matters less.
 _FLATNESS = 0.04  # A completion's share of the score is its share of the support, to this power.
 
 
@@ -34,7 +35,8 @@ def completed(snapshot: Snapshot, allowed: Allowed, root: Root) -> Root:
         words = [word for word in last if word.fieldname in fields]
         for tail in tails:
             head = piece[: -len(tail)]
-            context = Context(book, allowed, [*before, head] if head else before)
+            kind = Context if len(tail) < _TELLING else Headcount
+            context = kind(book, allowed, [*before, head] if head else before)
             # "wi-f" may be a whole besides its parts. Any other name is completed in one way only.
             if _complete(tail, fields, words, context, new) and "-" not in tail:
                 break

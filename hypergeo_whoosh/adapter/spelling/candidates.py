@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-lazy from rapidfuzz import process
 lazy from rapidfuzz.distance import OSA, Prefix
 
 from hypergeo_whoosh.adapter.spelling.wordbook import Shelf
@@ -67,7 +66,7 @@ def from_stems(
     shelf: Shelf, typed: str, edits: int, allowed: Allowed
 ) -> Iterator[tuple[str, int, bool]]:
     """Seek among the words that the terms may have come from. The slip may be in the ending."""
-    guesses = {}
+    guesses: dict[str, None] = {}
     for head in endings.heads(typed) if shelf.dictionary.field.stemmed else [typed]:
         tail = typed[len(head) :]
         if tail in endings.KNOWN or typed.isalpha():
@@ -78,8 +77,9 @@ def from_stems(
     for stem in shelf.analysis[typed][:1]:
         tail = typed[Prefix.similarity(typed, stem) :]
         guesses |= dict.fromkeys(each + tail for each, _ in _near(shelf.terms, stem, edits))
-    close = process.extract(typed, [*guesses], scorer=OSA.distance, score_cutoff=edits, limit=None)
-    for word, *_ in close:
+    for word in guesses:
+        if OSA.distance(typed, word, score_cutoff=edits) > edits:
+            continue
         for text in shelf.analysis[word][:1] if word.isalpha() == typed.isalpha() else ():
             if (term := shelf.cache.terms.find(text)) >= 0 and shelf.shows_term(term, allowed):
                 yield word, term, True

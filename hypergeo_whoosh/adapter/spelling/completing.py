@@ -55,10 +55,12 @@ def completions(
 
     support: dict[str, float] = defaultdict(float)
     for shelf, terms in found:
-        votes, lexicon = context.support(shelf, np.array(terms)), shelf.cache.terms
-        for at in range(len(terms)) if len(terms) <= limit else best(votes, limit).tolist():
-            if vote := votes.item(at):
-                support[lexicon[terms[at]]] += vote
+        votes, lexicon = context.support(shelf, terms), shelf.cache.terms
+        for at in (
+            range(len(terms)) if len(terms) <= limit else best(np.array(votes), limit).tolist()
+        ):
+            if votes[at]:
+                support[lexicon[terms[at]]] += votes[at]
     if context.before:
         for term in _ranked(support)[:_COMPARED]:
             support[term] += sum(context.adjacent(name, term) for name in fields)
@@ -68,6 +70,8 @@ def completions(
 def begins_a_word(prefix: str, fields: Collection[str], context: Context) -> bool:
     allowed = context.allowed
     shelves, prefix = context.book.within(fields), prefix.lower()
+    if allowed.everything and any(shelf.words.begins(prefix) for shelf in shelves):
+        return True
     return any(
         shelf.shows_term(term, allowed)
         for shelf in shelves

@@ -34,11 +34,13 @@ class Context:
             return self
         return Context(self.book, self.allowed, [*self.before, before], [after, *self.after])
 
-    def support(self, shelf: Shelf, terms: Ints) -> Floats:
+    def support(self, shelf: Shelf, terms: Sequence[int]) -> list[float]:
         """For some of a shelf's terms, count the documents, and most those with the other words."""
-        docs, impacts, sizes = shelf.cache.term_rows.take(terms)
+        docs, impacts, sizes = shelf.cache.term_rows.take(np.array(terms))
         owners = np.arange(len(terms)).repeat(sizes)
-        return np.bincount(owners, self._votes(shelf.dictionary, docs, impacts, shelf.start))
+        return np.bincount(
+            owners, self._votes(shelf.dictionary, docs, impacts, shelf.start)
+        ).tolist()
 
     def adjacent(self, name: str, term: str) -> float:
         """Return the further support of the documents that have a term beside a neighbour."""
@@ -48,8 +50,11 @@ class Context:
             entry = dictionary.entry(term, self.allowed)
             entries = (neighbour, entry) if is_before else (entry, neighbour)
             for docs, impacts, segment in side_by_side(dictionary, entries):
-                found += self._votes(dictionary, docs, impacts, starts[segment]).sum()
+                found += self._total(dictionary, docs, impacts, starts[segment])
         return _ADJACENT * found
+
+    def _total(self, dictionary: Dictionary, docs: Ints, impacts: Ints, start: int) -> float:
+        return self._votes(dictionary, docs, impacts, start).sum()
 
     def _votes(self, dictionary: Dictionary, docs: Ints, impacts: Ints, start: int) -> Floats:
         docs = np.add(docs, start, dtype=np.intp)
@@ -72,9 +77,9 @@ class Context:
                         found.append((docs + np.intp(start) if start else docs, impacts))
         if not found:
             return None
-        docs, impacts = zip(*found)  # noqa: B905
-        scores = np.concatenate(impacts, dtype=np.float32)
-        return total(np.concatenate(docs, dtype=np.intp), scores, self.book.size)
+        holders, parts = zip(*found)  # noqa: B905
+        scores = np.concatenate(parts, dtype=np.float32)
+        return total(np.concatenate(holders, dtype=np.intp), scores, self.book.size)
 
     @cached_property
     def _neighbours(self) -> dict[str, list[tuple[Entry, bool]]]:
@@ -100,3 +105,22 @@ class Context:
                 dictionary, (neighbour, entry) if is_before else (entry, neighbour)
             )
         )
+
+
+class Headcount(Context):
+    """Counts all documents alike, which is much quicker. Only the neighbours have a say."""
+
+    def support(self, shelf: Shelf, terms: Sequence[int]) -> list[float]:
+        if not self.allowed.everything:
+            return super().support(shelf, terms)
+        bounds, weight = shelf.cache.term_rows.bounds, _TITLE if shelf.dictionary.is_title else 1
+        return [weight * (bounds[term + 1] - bounds[term]) for term in terms]
+
+    def _total(self, dictionary: Dictionary, docs: Ints, impacts: Ints, start: int) -> float:
+        if not self.allowed.everything:
+            return super()._total(dictionary, docs, impacts, start)
+        return len(docs) * (_TITLE if dictionary.is_title else 1)
+
+    def _votes(self, dictionary: Dictionary, docs: Ints, impacts: Ints, start: int) -> Floats:
+        allowed = self.allowed(np.add(docs, start, dtype=np.intp))
+        return allowed * (_TITLE if dictionary.is_title else 1.0)

@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Collection
 from functools import cache
 
-import numpy as np
 lazy from rapidfuzz.distance import Postfix, Prefix
 
 from hypergeo_whoosh.adapter.spelling import candidates
@@ -160,6 +159,6 @@ def _best(found: list[Candidate], context: Context) -> str:
             shelved[shelf].append((word, term))
     for shelf, pairs in shelved.items():
         words, numbers = zip(*pairs, strict=True)
-        for word, votes in zip(words, context.support(shelf, np.array(numbers)), strict=True):
+        for word, votes in zip(words, context.support(shelf, numbers), strict=True):
             support[word] += votes
     return max(rivals.values(), key=lambda c: math.log(support[c.word]) - _SHARPNESS * c.cost).word

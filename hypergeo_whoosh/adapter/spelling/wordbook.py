@@ -1,6 +1,6 @@
 """The words that the documents have, as they are written. Every answer holds to a filter."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 
 from hypergeo_whoosh.adapter.index.fields import Analysis
@@ -71,7 +71,7 @@ class Wordbook:
         self.anyone = Allowed(self.size)
         # Most queries are of pieces of text that were seen before, and that need no help.
         self.settled = _Memory[str]()  # Those that are not to be respelt, if nothing is hidden.
-        self.alone = _Memory[str | tuple[str, str]]()  # Those, and pairs, written in no other way.
+        self.alone = _Memory[Sequence[str]]()  # Those, and pairs, written in no other way.
         self.spelt: dict[tuple[str, ...], str | None] = {}  # What `Speller` has worked out.
 
     @staticmethod
@@ -113,7 +113,7 @@ class Wordbook:
 
     def cuts(self, written: str) -> list[int]:
         """Return where a lower-case word may have a shorter one at its start."""
-        found = set()
+        found: set[int] = set()
         for shelf in self.shelves:
             lengths = shelf.words.prefixes(written)
             found.update(lengths, [length + 1 for length in lengths if shelf.only_stems])

@@ -88,8 +88,11 @@ def _in_both(first: tuple[Ints, Ints], second: tuple[Ints, Ints]) -> tuple[Ints,
 def _best(parts: list[_Part], size: int) -> Ints:
     """Return the highest impact in each slot."""
     docs, impacts, shares = zip(*parts)  # noqa: B905
-    scores = np.array(shares, np.float32).repeat([*map(len, docs)]) * np.concatenate(impacts)
     best = np.zeros(size, np.uint8)
+    if len(parts) == 1:
+        best[docs[0]] = np.ceil(impacts[0] * np.float32(shares[0]))
+        return best
+    scores = np.array(shares, np.float32).repeat([*map(len, docs)]) * np.concatenate(impacts)
     np.maximum.at(best, np.concatenate(docs, dtype=np.intp), np.ceil(scores).astype(np.uint8))
     return best
 
@@ -98,12 +101,13 @@ def _with_own(row: Row | None, slots: Ints, impacts: Ints, size: int, segment: i
     """Count some slots among a word's own. It keeps its relatives in the others."""
     if row is None:
         return Row(slots, impacts, [0, *[len(slots)] * GRADES], segment)
-    own, best = row.bounds[1], np.zeros(size, np.uint8)
+    own = row.bounds[1]
+    best: Ints = np.zeros(size, np.uint8)
     best[row.slots[:own]] = row.impacts[:own]
     best[slots] = np.maximum(impacts, best.take(slots))
     slots = best.astype(bool).nonzero()[0]
     if own == len(row.slots):
-        return Row(slots, best.take(slots), [0, *[len(slots)] * GRADES], segment)
+        return Row(slots, best[slots], [0, *[len(slots)] * GRADES], segment)
     kept = best.take(row.slots[own:]) == 0
     counts = offsets(kept).data
     return Row(

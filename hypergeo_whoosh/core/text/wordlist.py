@@ -10,7 +10,7 @@ from hypergeo_whoosh.core.arrays import Ints, offsets
 from hypergeo_whoosh.core.text.lexicon import Lexicon
 
 LONGEST = 64  # Characters. Anything longer is no word and no name.
-_STEP = 32  # Every so many strings are kept decoded, so that most of a bisection runs in C.
+_STEP = 8  # Every so many strings are kept decoded, so that most of a bisection runs in C.
 
 
 class Wordlist:
@@ -21,7 +21,15 @@ class Wordlist:
 
     def beginning(self, prefix: str) -> range:
         """Return the numbers of the strings with a prefix."""
-        return range(self._place(prefix), self._place(prefix + "\U0010ffff"))
+        first, lexicon = self._place(prefix), self.lexicon
+        for end in range(first, min(first + 3, len(lexicon))):  # Most prefixes have few strings.
+            if not lexicon[end].startswith(prefix):
+                return range(first, end)
+        return range(first, self._place(prefix + "\U0010ffff"))
+
+    def begins(self, prefix: str) -> bool:
+        place = self._place(prefix)
+        return place < len(self.lexicon) and self.lexicon[place].startswith(prefix)
 
     def prefixes(self, word: str) -> list[int]:
         """Return the lengths of the strings that a word seems to begin with, by their hashes."""
@@ -63,7 +71,7 @@ class Wordlist:
         numbers = lengths.argsort(kind="stable")
         bounds = offsets(np.bincount(lengths, minlength=LONGEST + 2)).tolist()
         firsts, bags = starts[numbers], np.zeros(bounds[LONGEST + 1], np.uint64)
-        for at in range(min(LONGEST, lengths.max(initial=0))):
+        for at in range(min(LONGEST, int(lengths.max(initial=0)))):
             longer = slice(bounds[at + 1], len(bags))
             bits = np.uint64(1) << (codes.take(firsts[longer] + at) & 31)
             bags[longer] |= bits | (bags[longer] & bits) << 32
