@@ -13,6 +13,7 @@ _PADDING = "\ufeff"
 
 # Manuals give each function or setting a <dt> with an id, which serves as its heading.
 _HEADING = re.compile(r"(?i)<(h[1-6](?=[\s>])|dt(?=\s(?:[^<>]*\s)?id=))([^<>]*)>")
+_BANNERS = 3  # A page's own <h1> may follow its site's.
 _RAW_TEXT_TAG = re.compile(r"(?i)<(script|style|title|textarea|iframe)\b[^<>]*>")
 _BULLETS = re.compile(r"(?i)<(/?)ul(?=[\s>])")
 _ITEM = re.compile(r"(?is)<li[\s>].*?(?=</?(?:li|ul|ol)[\s>]|\Z)")
@@ -43,7 +44,9 @@ def read_html(source: str, main_only: bool = True) -> Page:
     # A page that is all links, such as a table of contents, has no main text to pick out.
     text = text if text and MARK.sub("", text).strip() else extract(skip_elements=_MENUS)
     find = tree.document.query_selector
-    title = _title(tree.title or "", heading.text if (heading := find("h1")) else "")
+    title = _title(
+        tree.title or "", *(h.text for h in tree.document.query_selector_all("h1")[:_BANNERS])
+    )
     link = find("link[rel=canonical][href^=http]")
     # Without the slice, each step of a loop would take as long as the whole list.
     headings = tree.document.query_selector_all("[data-mark]")[:]
@@ -53,9 +56,11 @@ def read_html(source: str, main_only: bool = True) -> Page:
 
 def _title(*texts: str) -> str:
     """Choose between <title> and <h1>. Many sites make the first of the second and their name."""
-    title, heading = (" ".join(MARK.sub("", t).replace(_PADDING, "").split()) for t in texts)
-    names_site = title.startswith(tuple(f"{heading} {dash} " for dash in "—–-|·"))
-    return heading if names_site or not title else title
+    title, *headings = (" ".join(MARK.sub("", t).replace(_PADDING, "").split()) for t in texts)
+    for heading in headings:
+        if not title or title.startswith(tuple(f"{heading} {dash} " for dash in "—–-|·")):
+            return heading
+    return title
 
 
 def _anchor(heading: Any) -> str:
