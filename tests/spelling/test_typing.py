@@ -82,6 +82,16 @@ def test_odd_text_is_completed_with_nothing(site, text):
     assert site.text(text, prefix=True)[1] is None
 
 
+def test_a_completion_keeps_the_hyphens_that_were_typed(new_site):
+    assert new_site("ours").complete("wi-f") == ["wi-fi"]
+
+
+def test_a_whole_word_keeps_its_pins_while_it_may_still_grow(new_site):
+    site = new_site()
+    site.geo.pin("con", "kettle")
+    assert {"cafe", "pool"} <= {*site.text("con", prefix=True)[0]}
+
+
 def test_a_bad_limit_is_refused(site):
     with pytest.raises(hg.HypergeoError, match="limit"):
         site.complete("conf", 0)

@@ -13,9 +13,9 @@ from hypergeo_whoosh.core.ranking.allowed import Allowed
 from hypergeo_whoosh.core.ranking.alternatives import Alternative
 from hypergeo_whoosh.core.text.stopwords import FUNCTION_WORDS
 
-_WHOLE = 3.0  # A word that is whole as typed counts as if this many times more documents had it.
-_LONGER = 0.8  # What longer words score beside it, if it is then the likeliest.
+_LONGER = 0.8  # What longer words score beside one that is whole as typed, and is the likeliest.
 _TELLING = 4  # With this many letters, nearly all completions are searched, so order matters less.
+_BREVITY = 2  # A short word is likelier than a long one to have been cut just here.
 _FLATNESS = 0.04  # A completion's share of the score is its share of the support, to this power.
 
 
@@ -59,10 +59,10 @@ def _complete(
     terms = context.book.analyses[fields[0]][completing.plain(tail) if is_whole else tail]
     own = terms[0] if terms else None
     dictionary = context.book.dictionaries[fields[-1]]
-    if own in found:
-        found[own] *= _WHOLE
-    elif own and knows(dictionary, own, context.allowed):  # By an inflection, or a pin.
-        found[own] = _WHOLE * max(found.values())
+    found = {term: n / len(term) ** _BREVITY for term, n in found.items()}
+    if own and (own not in found or dictionary.thesaurus.pins(own)):
+        # A word with a pin, or one that documents have only in other forms, stays the word.
+        found |= {own: 2 * max(found.values())} if knows(dictionary, own, context.allowed) else {}
     likeliest = max(found, key=found.__getitem__)
     most = found.pop(likeliest)
     share = _LONGER if likeliest == own else 1

@@ -15,7 +15,7 @@ from hypergeo_whoosh.core.ranking.hits import Hits, total
 
 WINDOW = 6  # Pieces of text on each side that have a say.
 _PULL = 3.0 / FULL  # A document counts e to this power times more for each unit of a word's impact.
-_TITLE = 4.0  # People look for what titles say.
+_TITLE = 10.0  # People look for what titles say.
 _ADJACENT = 20.0  # Times that a document counts if the word stands beside its neighbour there.
 
 

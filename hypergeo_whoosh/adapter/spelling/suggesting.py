@@ -61,6 +61,8 @@ def _words(spell: Speller, context: Context, tail: str, limit: int, is_part: boo
         for term, votes in completing.completions(tail, fields, context, 2 * limit + 10).items():
             if not is_part or any(context.is_beside(name, term, True) for name in fields):
                 for word, share in _writings(spell, fields[0], term, tail.lower()):
+                    if "-" in tail and "-" not in word:  # Keep the hyphens that were typed.
+                        word = tail.lower() + word[len(completing.plain(tail)) :]
                     support[word] += votes * share
     return _distinct(sorted(support, key=lambda w: (w in FUNCTION_WORDS, -support[w], w)))[:limit]
 
