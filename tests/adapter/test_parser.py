@@ -148,7 +148,7 @@ def test_every_parser_expands_and_loses_no_match(geo, kind):
         '"hostel"',
         '"hostel lobby"',
         '"hostel lobby"~4',
-        "host*",
+        "title:host*",
         "h?stel",
         "[hostel TO hotel]",
         "year:[2002 TO 2004]",

@@ -58,11 +58,14 @@ def _complete(
     is_whole = "-" in tail
     terms = context.book.analyses[fields[0]][completing.plain(tail) if is_whole else tail]
     own = terms[0] if terms else None
-    dictionary = context.book.dictionaries[fields[-1]]
-    found = {term: n / len(term) ** _BREVITY for term, n in found.items()}
-    if own and (own not in found or dictionary.thesaurus.pins(own)):
-        # A word with a pin, or one that documents have only in other forms, stays the word.
-        found |= {own: 2 * max(found.values())} if knows(dictionary, own, context.allowed) else {}
+    dictionaries = [context.book.dictionaries[name] for name in fields]
+    # A word with a pin, or one that documents have only in other forms, stays the word.
+    if (
+        own
+        and (own not in found or dictionaries[0].thesaurus.pins(own))
+        and any(knows(dictionary, own, context.allowed) for dictionary in dictionaries)
+    ):
+        found[own] = 2 * max(found.values())
     likeliest = max(found, key=found.__getitem__)
     most = found.pop(likeliest)
     share = _LONGER if likeliest == own else 1
