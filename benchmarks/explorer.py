@@ -21,7 +21,8 @@ from whoosh import qparser
 
 import hypergeo_whoosh as hg
 from benchmarks.corpora import Collection, cached_index, words
-from benchmarks.reporting import arguments, figure, print_table
+from benchmarks.reporting import arguments, figure, print_machine, print_table
+from hypergeo_whoosh.explorer import create_app
 
 COMMAND = sys.executable, "-m", "hypergeo_whoosh"
 CLIENTS = 4
@@ -79,8 +80,8 @@ def calls(geo, collection):
 
         return call
 
-    def page(searcher, text, prefix=False):
-        results = searcher.search_text(text, **{"prefix": True} if prefix else {})
+    def page(searcher, text):
+        results = searcher.search_text(text)
         return len(results), [hit.passage("text") for hit in results]
 
     def stock_page(searcher, text):
@@ -118,16 +119,17 @@ def fetch(connection, path):
 
 
 def timed(run, *arguments):
-    started = time.perf_counter()
+    started = time.process_time()
     run(*arguments)
-    return 1000 * (time.perf_counter() - started)
+    return 1000 * (time.process_time() - started)
 
 
-def medians(host, requests):
-    connection = HTTPConnection(host)
+def medians(geo, requests):
+    """The API is called in this process, and first, so that it finds nothing warm."""
+    client = create_app(geo).test_client()
     for name, triples in requests.items():
         times = [
-            (timed(fetch, connection, path), timed(ours), stock and timed(stock))
+            (timed(client.get, f"/api/{path}"), timed(ours), stock and timed(stock))
             for path, ours, stock in triples
         ]
         yield name, *(figure(median(each)) if each[0] else "" for each in zip(*times, strict=True))
@@ -143,8 +145,12 @@ def measure(collection, playwright, scratch):
         (first, size), (second, _) = load(browser, url), load(browser, url)
         browser.close()
         host, title = urlsplit(url).netloc, f"{collection.name}, {ix.doc_count():,} documents"
-        header = "Request", "Over HTTP, ms", "Library, ms", "Stock Whoosh, ms"
-        print_table(f"{title}: medians", header, medians(host, requests))
+        header = "Request", "JSON API, ms", "Library, ms", "Stock Whoosh, ms"
+        print_table(
+            f"{title}: median processor time",
+            header,
+            medians(hg.attach(ix, model_dir=scratch), requests),
+        )
 
         def client(_):
             connection = HTTPConnection(host)
@@ -166,6 +172,7 @@ def main():
     parser = arguments(__doc__)
     parser.add_argument("names", nargs="*", default=["med", "gcide"])
     args = parser.parse_args()
+    print_machine()
     for name in args.names:
         with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
             measure(Collection(args.data_dir, name), playwright, scratch)

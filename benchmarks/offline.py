@@ -50,10 +50,14 @@ def measure(browser, geo, path):
     count = write_map(geo, path, filter=chosen, link="https://example.org/entries/{id}")
     writing = time.process_time() - started
 
-    page, started = browser.new_page(reduced_motion="reduce"), time.perf_counter()
+    page = browser.new_page(reduced_motion="reduce")
+    probe, started = page.context.new_cdp_session(page), time.perf_counter()
+    probe.send("Performance.enable")
     page.goto(path.as_uri())
     page.wait_for_selector("#labels text")
     opening = time.perf_counter() - started
+    metrics = probe.send("Performance.getMetrics")["metrics"]
+    busy = next(metric["value"] for metric in metrics if metric["name"] == "ProcessTime")
 
     with geo.searcher() as searcher:
         atlas, shared, near = searcher.atlas(chosen), [], []
@@ -70,7 +74,12 @@ def measure(browser, geo, path):
                 near.append(landing(page, text) in map(str, around))
     page.close()
     megabytes = path.stat().st_size / 1e6
-    figures = f"{megabytes:.1f}", f"{writing:.0f}", f"{opening:.2f}", f"{mean(shared):.1f}"
+    figures = (
+        f"{megabytes:.1f}",
+        f"{writing:.0f}",
+        f"{opening:.1f} ({busy:.1f})",
+        f"{mean(shared):.1f}",
+    )
     return f"{count:,}", *figures, f"{mean(near):.0%}"
 
 
@@ -86,7 +95,14 @@ def main():
                 geo = hg.attach(stored_index(Collection(args.data_dir, name)), model_dir=scratch)
                 geo.train(progress=False)
                 rows.append((name, *measure(browser, geo, Path(scratch, "map.html"))))
-    header = "Documents", "MB", "Written in, s", "Usable in, s", "Of the top ten", "Texts on or by"
+    header = (
+        "Documents",
+        "MB",
+        "Written in, s",
+        "Usable in, s (CPU)",
+        "Of the top ten",
+        "Texts on or by",
+    )
     print_table("The file beside the library", ("Collection", *header), rows)
 
 
