@@ -47,11 +47,11 @@ def main(wordnet: Path) -> None:
         else word.title()
         for word in vocabulary("google-bert/bert-base-uncased")
     ]
-    common, known = set(listed), set(map(str.lower, listed))
+    known = set(map(str.lower, listed))
     things = {
         word
         for _, file, words, _ in entries
-        if file in THINGS and (len(words) == 1 or common.intersection(words))
+        if file in THINGS
         for word in words
         if re.fullmatch("[a-z]{4,12}", word) and word not in known
     }

@@ -121,9 +121,10 @@ class Ranking:
     min_topic_cosine: float = 0.3  # What a document that shares no word with the query needs.
 
     # With a pretrained encoder: the query's cosine with a document adds this of the best score.
-    meaning_weight: float = 1.0
+    meaning_weight: float = 1.15
+    meaning_candidates: int = 100
     summed_share: float = 0.4  # What the sum of its words' vectors adds to the encoder's own.
-    second_view: float = 0.5
+    title_meaning: float = 0.6  # What its cosine with the title adds, if the query is long.
 
     # Similar documents.
     routed_nodes: int = 9

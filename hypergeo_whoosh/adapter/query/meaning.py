@@ -11,7 +11,6 @@ from hypergeo_whoosh.core.ranking.hits import Hits
 from hypergeo_whoosh.core.text.vocabulary import key_of
 
 _CHARACTERS = 1000  # Of a query, for the encoder.
-_SENTENCE = 5  # Words. A title tells less of what a shorter query means than its words do.
 
 
 def by_meaning(snapshot: Snapshot, q: Root, hits: Hits, allowed: Allowed) -> Hits:
@@ -26,7 +25,7 @@ def by_meaning(snapshot: Snapshot, q: Root, hits: Hits, allowed: Allowed) -> Hit
     }
     if not words:
         return hits
-    docs, scores = allowed.top(hits, model.ranking.candidates)
+    docs, scores = allowed.top(hits, model.ranking.meaning_candidates)
     if len(docs) < 2:
         return hits
 
@@ -45,9 +44,11 @@ def by_meaning(snapshot: Snapshot, q: Root, hits: Hits, allowed: Allowed) -> Hit
         text = q.typed if q.free else " ".join(words)
         vector = encoder([text[:_CHARACTERS]])[0] + model.ranking.summed_share * vector
 
+    # A short query names a page, which its words find. The longer it is, the more meaning tells.
+    ranking = model.ranking
+    length = min(1, len(words) / ranking.long_query)
     cosines = snapshot.collection.encodings(docs) @ (vector / np.float32(ONE))
-    gains = (
-        cosines[:, 0]
-        + min(1, len(words) / _SENTENCE) ** 2 * cosines[:, -1] * model.ranking.second_view
-    )
-    return hits.raised(docs, np.maximum(gains, 0) * (model.ranking.meaning_weight * scores.item(0)))
+    gains = cosines[:, 0] * length
+    if cosines.shape[1] > 1:
+        gains += cosines[:, 1] * (ranking.title_meaning * length**2)
+    return hits.raised(docs, np.maximum(gains, 0) * (ranking.meaning_weight * scores.item(0)))

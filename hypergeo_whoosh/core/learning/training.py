@@ -52,8 +52,9 @@ def train(
     stems = list(stemmed.values())
     if not settings.keep_numbers:
         stop_terms = {*stop_terms, *stages.numbers(parts)}
-    if teacher:  # An encoder knows a word that only one document has.
-        settings = replace(settings, min_frequency=1)
+    if teacher:
+        # An encoder knows a word that only one document has, and its cosines run lower than ours.
+        settings = replace(settings, min_frequency=1, min_cosine=0.63 * settings.min_cosine)
     vocabulary, contexts = learn_vocabulary(parts, stems, stop_terms, settings)
     if settings.word_vectors == "latent":
         word_vectors = latent_vectors(contexts, vocabulary.salience, settings, rng)

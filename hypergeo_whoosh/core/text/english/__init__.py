@@ -20,7 +20,7 @@ _SERIES = """
 
 
 def words() -> list[str]:
-    """Return about 25,000 words, the commonest first. Only names have a capital."""
+    """Return about 27,000 words, the commonest first. Only names have a capital."""
     return files(__name__).joinpath("words.txt").read_text("ascii").split()
 
 
