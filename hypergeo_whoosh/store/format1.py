@@ -69,7 +69,7 @@ def read(tree: dict[str, Any]) -> Model:
             "changes": {name: settings[name] for name in usual if settings[name] != usual[name]},
             "cutting": settings,
             "projector": tree["encoder"]
-            | {"vocabulary": vocabulary | {"burstiness": burstiness}, "taught": 0},
+            | {"vocabulary": vocabulary | {"burstiness": burstiness}, "taught": 0, "say": 0.0},
             "meanings": None,
             "relatives": {"rows": tree["relatives"], "grades": grades},
         }

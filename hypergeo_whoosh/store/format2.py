@@ -21,7 +21,7 @@ _NAMES: dict[type, str] = {
     "relatives document_map documents profile filtered meanings",
     Cutting: "long_document passage_length lead_weight lead_length",
     TextField: "name stemmed passage_size passage_count",
-    Projector: "vocabulary projection centre landmarks pull linear taught",
+    Projector: "vocabulary projection centre landmarks pull linear taught say",
     Meanings: "encoder probe words synonyms mean axes offsets slopes",
     WordTable: "written vectors centre mapped general general_rows",
     Vocabulary: "keys terms words firsts mapped idf burstiness salience",

@@ -10,6 +10,8 @@ _SYNONYMS = 3
 _ALONE, _AGREED, _BLENDED = 0.78, 0.62, 0.5  # See `among_mapped`.
 _SURE = 0.8  # To stand in.
 _BETTER_THAN_NOTHING, _MARGIN = 0.45, 0.1  # See `for_absent`.
+# No word has this many synonyms this close. An encoder heaps up the words that it does not know.
+_CROWD, _CROWDED = 12, 0.72
 _CONTRAST = 0.38  # Synonyms seldom differ along a line this close to that between two opposites.
 # Two words that differ only by these beginnings are opposites: "encrypt", "decrypt".
 _SIDES = "un in im ir il de dis non anti en ex up down over under hyper hypo pre post a".split()  # noqa: SIM905
@@ -61,8 +63,10 @@ def _nearest(askers: Matrix, vectors: Matrix, own: Ints) -> Links:
         cosines = askers[span] @ vectors.T
         rows = (own[span] >= 0).nonzero()[0]
         cosines[rows, own[span][rows]] = 0
-        columns = best_per_row(cosines, _SYNONYMS)
-        found.append((columns, np.take_along_axis(cosines, columns, axis=1)))
+        columns = best_per_row(cosines, _CROWD)
+        top = np.take_along_axis(cosines, columns, axis=1)
+        top[(top[:, -1] > _CROWDED) & (len(vectors) > _CROWD)] = 0
+        found.append((columns[:, :_SYNONYMS], top[:, :_SYNONYMS]))
     others, cosines = map(np.concatenate, zip(*found, strict=True))
     words = np.arange(len(askers)).repeat(others.shape[1])
     grades = np.where(cosines > _SURE, Grade.STAND_IN, Grade.RELATIVE)

@@ -19,6 +19,9 @@ from hypergeo_whoosh.core.text.vocabulary import Vocabulary
 
 _WORD_AXES = 160  # Of the encoder's word vectors, for the word map.
 _EVIDENCE = 3  # Documents at which a word's own vector has half of its full say.
+# Up to this many documents, its document vectors count as much as ours. Many documents show their
+# own topics better: an encoder likens two beaches, where they tell Crete from Cuba.
+_EQUAL_SAY, _LEAST_SAY = 400, 0.1
 
 
 @dataclass(frozen=True)
@@ -87,13 +90,14 @@ class Lesson:
             slopes,
         )
 
-    def widen(self, projector: Projector, meanings: Meanings) -> Projector:
+    def widen(self, projector: Projector, meanings: Meanings, documents: int) -> Projector:
         """Add the encoder's axes, on which a text that it has not seen is the sum of its words."""
         projection = np.hstack(
             [projector.projection, self._vectors @ meanings.axes], dtype=np.float32
         )
         centre, taught = np.zeros(projection.shape[1], np.float32), meanings.axes.shape[1]
-        return replace(projector, projection=projection, centre=centre, taught=taught)
+        say = min(1, max(_LEAST_SAY, _EQUAL_SAY / documents))
+        return replace(projector, projection=projection, centre=centre, taught=taught, say=say)
 
     def _for_absent(self) -> Relatives:
         general = self.table.centred(self.table.general_rows)

@@ -105,7 +105,7 @@ def train(
     meanings = topics = None
     if lesson:
         meanings, topics = _teach(lesson, fields, readings, sample, projector)
-        projector = lesson.widen(projector, meanings)
+        projector = lesson.widen(projector, meanings, documents)
     contents = _contents(readings, sample, range(len(fields)), projector)
     projector, document_map = _map_documents(
         contents, topics, documents, projector, settings, rng, report

@@ -23,7 +23,8 @@ class Projector:
     landmarks: Matrix = field(default_factory=lambda: np.zeros((0, 0), np.float32))
     pull: float = 0.0
     linear: bool = False  # The papers count every occurrence; we damp repeats.
-    taught: int = 0  # How many of the last axes come from a pretrained encoder.
+    taught: int = 0  # How many of the last axes come from a pretrained encoder,
+    say: float = 0.0  # and what they weigh beside the others.
 
     @property
     def width(self) -> int:
@@ -77,7 +78,9 @@ class Projector:
         vectors = self.even(self.even(sums) - self.centre)
         if topics is not None:
             vectors[:, -self.taught :] = topics
-        vectors = unit(vectors) if self.taught else vectors
+        if self.taught:
+            vectors[..., -self.taught :] *= self.say**0.5
+            vectors = unit(vectors)
         return self.pulled(vectors) * sums.any(axis=-1, keepdims=True)
 
     def pulled(self, vectors: Matrix) -> Matrix:
