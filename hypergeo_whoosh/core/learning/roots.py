@@ -62,7 +62,7 @@ def root_links(vectors: Matrix, usage: Usage, settings: Training) -> Links:
     )
     kept = (cosines > settings.min_kin_cosine) & ((grades < Grade.ASSOCIATE) | (shapes == _DERIVED))
     # An analyzer may index a hyphenated word both whole and in parts. The whole then adds nothing.
-    joined = kept & ~regular & ~usage.written[words]
+    joined = kept & ~usage.written[words]
     kept[joined] = usage.meetings(roots[joined], words[joined]) < usage.documents[words[joined]]
     links = Links(roots, words, cosines + settings.kin_bonus, grades).where(kept).both_ways()
 

@@ -12,7 +12,7 @@ from hypergeo_whoosh.core.learning.usage import Usage
 from hypergeo_whoosh.core.model.meanings import Encodings, Meanings, WordTable
 from hypergeo_whoosh.core.model.model import TextField
 from hypergeo_whoosh.core.model.projector import Projector
-from hypergeo_whoosh.core.model.relatives import Relatives
+from hypergeo_whoosh.core.model.relatives import Grade, Relatives
 from hypergeo_whoosh.core.text import english
 from hypergeo_whoosh.core.text.lexicon import Lexicon
 from hypergeo_whoosh.core.text.vocabulary import Vocabulary
@@ -31,7 +31,7 @@ class Teacher:
     name: str
     probe: Floats
     general: dict[str, str]  # Everyday words by their keys.
-    names: Collection[str]  # Terms that the list of English words has as names.
+    names: Collection[str]  # Those of the English list; none if the index is not in English.
     spell: Callable[[str], str]  # A term as a word.
     encode_words: Callable[[list[str]], Matrix]
     encode_parts: Callable[[Sequence[TextField]], list[Encodings]]
@@ -68,7 +68,11 @@ class Lesson:
         return unit(np.hstack([ours * share**0.5, theirs * (1 - share) ** 0.5], dtype=np.float32))
 
     def links(self, blended: Matrix) -> Links:
-        return synonyms.among_mapped(self._vectors, blended, self._usable)
+        links = synonyms.among_mapped(self._vectors, blended, self._usable)
+        if not self.teacher.names:
+            # With no list to tell names and fragments from words, the index must bear a pair out.
+            links.grades[self.usage.meetings(links.words, links.others) == 0] = Grade.ASSOCIATE
+        return links
 
     def opposed(self, links: Links) -> Bools:
         """Tell which links between mapped words join opposites."""
