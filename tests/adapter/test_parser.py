@@ -286,7 +286,7 @@ def test_a_buffered_writers_searcher_expands_in_its_buffer(tmp_path):
         writer.add_document(body="guesthouse")
         with writer.searcher() as s:
             results = s.search(parse(geo, "hostel"), limit=None)
-            assert results.docs() > as_typed(geo, "hostel") | {60, 61}
+            assert results.docs() == as_typed(geo, "hostel") | {60, 61}
 
 
 def test_a_query_shows_the_words_as_typed(geo):

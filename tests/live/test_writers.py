@@ -79,7 +79,11 @@ def test_any_writers_changes_show_in_the_next_searcher(geo, write, monkeypatch):
         after = nodes(s)
         assert after.pop("new") and after.pop("5")
         assert after == {id: node for id, node in before.items() if id not in ("3", "5")}
-        assert "new" in ids(s.search(parse(geo, "beach"), limit=None))  # Through relatives alone.
+        written = set(NEW["body"].split())
+        word = next(
+            w for w, others in s.synonyms() if w not in written and written & {*dict(others)}
+        )
+        assert "new" in ids(s.search(parse(geo, word), limit=None))  # Through a relative alone.
         assert ids(s.more_like(text=NEW["body"]))[0] == "new"
         assert "3" not in ids(s.more_like(text="town visit", top=None))
         category = query.Term("wcm", str(s.atlas().category_of("tram")))

@@ -93,9 +93,9 @@ class Evaluator:
             found = self.stock.hits(q.term, within)
             return found.where(among(found.docs, q.docs))
         if kind is query.ConstantScoreQuery:
-            docs = self.stock.cached_docs(q.child)
-            docs = self.hits(q.child, within, precise).docs if docs is None else docs
-            return Hits.constant(docs, q.score)
+            if (cached := self.stock.cached_docs(q.child)) is not None:
+                return Hits.constant(cached, q.score)
+            return Hits.constant(self.hits(q.child, within, precise).docs, q.score)
         if kind in (query.NumericRange, query.DateRange) and q.fieldname in self.snapshot.schema:
             return self.hits(as_term_ranges(q, self.snapshot.reader), within, precise)
         if isinstance(q, query.SpanQuery | query.Sequence):

@@ -1,4 +1,4 @@
-"""A model in format 1 opens whole. Its files in format1/ stand for users', and never change."""
+"""A model in any released format opens whole. The fixtures stand for users' files."""
 
 import json
 import shutil
@@ -13,10 +13,13 @@ from tests.live.common import answers, files, matching, nodes
 pytestmark = pytest.mark.filterwarnings("error::hypergeo_whoosh.HypergeoWarning")
 
 
-@pytest.fixture
-def folder(tmp_path):
-    fixture = Path(__file__).parent / "format1"
-    return shutil.copytree(fixture, tmp_path / "index", copy_function=shutil.copy)
+CHANGED = {"format1": {}, "format2": {"lexical_share": 0.5}}
+
+
+@pytest.fixture(params=CHANGED)
+def folder(request, tmp_path):
+    fixture = Path(__file__).parent / request.param
+    return shutil.copytree(fixture, tmp_path / request.param, copy_function=shutil.copy)
 
 
 def test_it_has_the_nodes_relatives_pins_and_blocks_that_it_had(folder):
@@ -31,18 +34,16 @@ def test_it_has_the_nodes_relatives_pins_and_blocks_that_it_had(folder):
 def test_it_needs_no_training_and_gets_todays_ranking(folder):
     geo = hg.attach(folder, strict=True)
     status = geo.status()
-    assert (status.trained, status.documents, status.stale, status.settings) == (
-        True,
-        58,
-        False,
-        {},
-    )
+    assert (status.trained, status.documents, status.stale) == (True, 58, False)
+    assert status.settings == CHANGED[folder.name]
     with geo.searcher() as s:
-        assert s.snapshot.model.ranking == Ranking()
+        assert s.snapshot.model.ranking == Ranking(**status.settings)
 
 
-def test_update_makes_its_caches_anew_and_leaves_the_model_as_it_is(folder):
+def test_update_makes_any_outdated_cache_anew_and_leaves_the_model_as_it_is(folder):
     [model] = files(folder, "*.model")
     before = model.read_bytes(), answers(hg.attach(folder, strict=True))
-    assert (hg.attach(folder).update(), hg.attach(folder).status().unplaced) == (58, 0)
+    waiting = hg.attach(folder).status().unplaced
+    assert waiting == 58 or folder.name != "format1"
+    assert (hg.attach(folder).update(), hg.attach(folder).status().unplaced) == (waiting, 0)
     assert (model.read_bytes(), answers(hg.attach(folder, strict=True))) == before
