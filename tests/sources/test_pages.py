@@ -207,4 +207,4 @@ def test_a_missing_extra_is_an_error_and_not_a_skip(read, monkeypatch):
 
 def test_a_sites_name_is_dropped_from_a_title_even_behind_a_banner(read):
     page = "<title>Tides — Harbour</title><h1>Harbour</h1><h1>Tides</h1><p>High water at noon."
-    assert read("tides.html", page)[0].fields["title"] == "Tides"
+    assert read("tides.html", page)[0]["title"] == "Tides"
