@@ -46,8 +46,8 @@ class Analysis(dict[str, tuple[str, ...]]):
 
     def __init__(self, field: fields.FieldType) -> None:
         self.field, self.memory = field, Memory(field.analyzer)
-        stock = self.memory.habit is Habit.STOCK_WORDS
-        self._cut = stages(field.analyzer)[0].expression.finditer if stock else None
+        self.is_stock = self.memory.habit is Habit.STOCK_WORDS  # It then has no modes.
+        self._cut = stages(field.analyzer)[0].expression.finditer if self.is_stock else None
 
     def __missing__(self, piece: str) -> tuple[str, ...]:
         if self._cut:

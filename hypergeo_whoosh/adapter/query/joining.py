@@ -14,12 +14,17 @@ from hypergeo_whoosh.core.ranking.allowed import Allowed
 from hypergeo_whoosh.core.ranking.alternatives import Alternative
 
 _SHARE = 0.9  # What "wi fi" scores in a search for "wifi", and the other way round.
+_LONG = 10  # Letters. A longer word that documents have is seldom written as two, and slow to cut.
 
 type Writings = dict[str, list[tuple[str, ...]]]  # For each piece: one word, or two side by side.
 
 
 def other_writings(
-    book: Wordbook, allowed: Allowed, pieces: list[str], sources: Collection[str]
+    book: Wordbook,
+    allowed: Allowed,
+    pieces: list[str],
+    sources: Collection[str],
+    unknown: Collection[str],
 ) -> Writings:
     """Find how else the allowed documents write the `sources`, alone or with a neighbour.
 
@@ -27,7 +32,7 @@ def other_writings(
     """
     found: Writings = defaultdict(list)
     for text in *pairwise(pieces), *sources:
-        if text in book.alone:
+        if text in book.alone or (len(text) > _LONG and text not in unknown and "-" not in text):
             continue
         pair = (text,) if isinstance(text, str) else text
         # Asking of all documents first gives an answer that holds under any filter.

@@ -10,7 +10,7 @@ from whoosh import qparser, query
 from whoosh.qparser import plugins, syntax
 
 from hypergeo_whoosh.adapter import limits
-from hypergeo_whoosh.adapter.index.fields import is_stemmed
+from hypergeo_whoosh.adapter.index.fields import analysis_of, is_stemmed
 from hypergeo_whoosh.adapter.query.queries import Expanded
 from hypergeo_whoosh.adapter.query.tree import Beginning, Options, Word
 from hypergeo_whoosh.analysis import HypergeoAnalyzer
@@ -211,7 +211,7 @@ class _Shortcut:
             and all(name in schema and schema[name].analyzer for name in boosts)
             and not any(schema[name].self_parsing() for name in boosts)
         )
-        self.fields = [(name, schema[name], boosts[name]) for name in boosts if self.usable]
+        self.fields = [(n, analysis_of(schema[n]), boosts[n]) for n in boosts if self.usable]
         # Of Whoosh's own syntax, only operators can be spelt in letters.
         operators = [other for other in others if type(other) is plugins.OperatorsPlugin]
         self.operators = [tagger.expr for other in operators for tagger, _ in other.ops]
@@ -254,8 +254,8 @@ class _Shortcut:
 
     def _analyze(self, typed: str) -> list[tuple[str, str, float]] | None:
         terms = []
-        for name, field, boost in self.fields:
-            texts = _terms(field, typed)
+        for name, analysis, boost in self.fields:
+            texts = analysis[typed] if analysis.is_stock else _terms(analysis.field, typed)
             if len(texts) > 1:
                 return None
             terms += [(name, text, boost) for text in texts]

@@ -43,7 +43,7 @@ class Revision:
         self._unfinished = next(reversed([*roots_in(q)]), None) if prefix else None
         self._texts: list[str] = []
         self.respelt: dict[str, str] = {}
-        self.q = changed(q, self._revised, Root)
+        self.q = q if q.is_leaf() else changed(q, self._revised, Root)
         self.corrected = " ".join(self._texts) if self.respelt else None
 
     def _revised(self, typed: Any) -> query.Query:
@@ -94,7 +94,7 @@ class Revision:
                 book.settled.add(piece)
 
         sought = (pieces, words) if len(pieces) <= _SHORT else ([], unknown[:_MOST_UNKNOWN])
-        if writings := joining.other_writings(book, allowed, *sought):
+        if writings := joining.other_writings(book, allowed, *sought, unknown):
             root = changed(root, partial(joining.with_writings, book, writings))
             unknown = [source for source in unknown if source not in writings]
         if not unknown:

@@ -86,14 +86,11 @@ class _DenseHits(Hits):
 
     def top(self, count: int | None) -> tuple[Ints, Floats]:
         totals = self._totals
-        if count is not None and count * _LANES < len(totals):
-            # At least `count` documents reach the count-th highest of the columns' maxima.
-            peaks = totals[len(totals) % _LANES :].reshape(_LANES, -1).max(axis=0)
-            peaks.partition(-count)
-        elif count is not None and count < len(totals):
-            peaks = np.partition(totals, -count)
-        else:
+        if count is None or (lanes := min(_LANES, len(totals) // (2 * count))) < 2:
             return super().top(count)
+        # At least `count` documents reach the count-th highest of the columns' maxima.
+        peaks = totals[len(totals) % lanes :].reshape(lanes, -1).max(axis=0)
+        peaks.sort()  # Among many zeros, this is several times faster than a partition.
         docs = (totals >= max(peaks.item(-count), _LEAST)).nonzero()[0]
         return Hits(docs, totals.take(docs)).top(count)
 

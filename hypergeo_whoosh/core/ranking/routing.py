@@ -62,11 +62,13 @@ def most_similar(
     shares = np.array([share / ONE**2 / 2, (1 - share) / ONE / 2])
     scores = shares.dot((collection.overlaps(docs, probe), topics.take(chosen))) + 0.5
     order = np.lexsort((docs, -scores))
-    docs, texts, listed = docs.take(order), set[int](), list[int]()
-    digests = collection.digests.take(docs).tolist()
-    for place, doc in enumerate(docs.tolist()):
-        if doc not in excluded and not (top and digests[place] and digests[place] in texts):
-            texts.add(digests[place])
+    ranked = docs.take(order)
+    texts, listed = {0}, []
+    for place, doc, text in zip(
+        order.tolist(), ranked.tolist(), collection.digests.take(ranked).tolist(), strict=True
+    ):
+        if doc not in excluded and not (top and text and text in texts):
+            texts.add(text)
             listed.append(place)
             if len(listed) == count:
                 break
@@ -76,7 +78,8 @@ def most_similar(
             copies = np.isin(collection.digests, [*texts - {0}])
             copies[docs[listed]] = False
             return most_similar(collection, probe, allowed.without(copies), excluded, top)
-    return Ranked(docs.take(listed), scores.take(order.take(listed)))
+    order = np.array(listed, np.intp)
+    return Ranked(docs.take(order), scores.take(order))
 
 
 def _winning_documents(collection: Collection, vector: Floats, allowed: Allowed) -> Ints:
