@@ -13,9 +13,9 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO, NoReturn
-from zlib import crc32
 
 import numpy as np
+from isal.isal_zlib import crc32
 
 from hypergeo_whoosh.store.pages import PAGE, CheckedArray, Pages
 

@@ -5,9 +5,9 @@ Checking a gigabyte takes too long for opening it, so a large array is checked a
 
 from collections.abc import Callable
 from typing import Any, NoReturn
-from zlib import crc32
 
 import numpy as np
+from isal.isal_zlib import crc32
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from hypergeo_whoosh.core.arrays import Ints, Matrix

@@ -14,7 +14,8 @@ from hypergeo_whoosh.core.ranking.allowed import Allowed
 from hypergeo_whoosh.core.ranking.alternatives import Alternative
 
 _SHARE = 0.9  # What "wi fi" scores in a search for "wifi", and the other way round.
-_LONG = 10  # Letters. A longer word that documents have is seldom written as two, and slow to cut.
+# Cutting a word in two is slow. One that documents have is cut only where that is likely to matter:
+_LONG, _FEW = 10, 3  # if it has up to this many letters, in a query of up to this many pieces.
 
 type Writings = dict[str, list[tuple[str, ...]]]  # For each piece: one word, or two side by side.
 
@@ -32,7 +33,10 @@ def other_writings(
     """
     found: Writings = defaultdict(list)
     for text in *pairwise(pieces), *sources:
-        if text in book.alone or (len(text) > _LONG and text not in unknown and "-" not in text):
+        if text in book.alone:
+            continue
+        is_known = isinstance(text, str) and text not in unknown and "-" not in text
+        if is_known and (len(text) > _LONG or len(pieces) > _FEW):
             continue
         pair = (text,) if isinstance(text, str) else text
         # Asking of all documents first gives an answer that holds under any filter.

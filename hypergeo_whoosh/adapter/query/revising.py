@@ -94,7 +94,7 @@ class Revision:
                 book.settled.add(piece)
 
         sought = (pieces, words) if len(pieces) <= _SHORT else ([], unknown[:_MOST_UNKNOWN])
-        if writings := joining.other_writings(book, allowed, *sought, unknown):
+        if writings := joining.other_writings(book, allowed, sought[0], sought[1], unknown):
             root = changed(root, partial(joining.with_writings, book, writings))
             unknown = [source for source in unknown if source not in writings]
         if not unknown:

@@ -39,7 +39,7 @@ def soften(parts: list[Evidence]) -> Evidence:
     """Give each place one soft frequency, and the best grade among the words that occur there."""
     places, frequencies, grades = map(np.concatenate, zip(*parts, strict=True))
     order = places.argsort(kind="stable")
-    places, frequencies, grades = places[order], frequencies[order], grades[order]
+    places, frequencies, grades = places.take(order), frequencies.take(order), grades.take(order)
     firsts = run_starts(places)
     own = np.add.reduceat(frequencies * (grades == 0), firsts)
     related = np.add.reduceat(frequencies * (grades > 0), firsts)

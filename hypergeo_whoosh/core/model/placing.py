@@ -165,7 +165,11 @@ def _field(model: Model, index: int, reading: Reading, extra: Ints) -> FieldCach
 def _word_rows(model: Model, reading: Reading, slots: Ints, damping: Floats) -> tuple[Ints, Rows]:
     """Return the words that occur or have a relative that does, and their rows for each grade."""
     ranking, count, width = model.ranking, len(model.vocabulary), len(damping)
-    own = selection(reading.words, count).T.tocsr() @ reading.tally.matrix @ selection(slots, width)
+    own = selection(reading.words, count).T.tocsr() @ reading.tally.matrix
+    own = scipy.sparse.csr_array(
+        (own.data, slots.astype(np.int32)[own.indices], own.indptr), (count, width)
+    )
+    own.sort_indices()
     mixes = {Grade.OWN: scipy.sparse.eye_array(count, format="csr", dtype=np.float32)}
     for grade in list(Grade)[1:]:
         mixes[grade] = model.relatives.matrix(grade)
@@ -179,18 +183,19 @@ def _word_rows(model: Model, reading: Reading, slots: Ints, damping: Floats) -> 
     for first, last in pairwise([*sorted({0, *cuts, *range(0, len(words), _WORDS)}), len(words)]):
         parts = []
         for grade, mix in mixes.items():
-            matrix = mix[words[first:last]] @ own
+            chosen = words[first:last]
+            matrix = mix[chosen] @ own if grade else own[chosen]
             if grade > Grade.STAND_IN:
                 matrix.data[matrix.data < ranking.min_evidence] = 0
                 matrix.eliminate_zeros()
             matrix.sort_indices()
-            places = np.arange(last - first).repeat(np.diff(matrix.indptr)) * width + matrix.indices
+            places = (np.arange(last - first) << 32).repeat(np.diff(matrix.indptr)) | matrix.indices
             parts.append(Evidence.of(places, matrix.data, grade))
         places, soft, grades = soften(parts)
-        rows, columns = np.divmod(places, width)
+        rows, columns = (places >> 32).astype(np.uint16), places.astype(np.int32)
         floor, share = coverage(grades, ranking), 1 - ranking.coverage_share
         scores = impacts(soft, damping[columns], floor, share)
-        rows = (rows * len(Grade) + grades).astype(np.uint16)
+        rows = rows * len(Grade) + grades
         order = rows.argsort(kind="stable")
         starts = offsets(np.bincount(rows, minlength=(last - first) * len(Grade)))
         blocks.append(Rows(starts, narrow(columns, width)[order], scores[order]))
