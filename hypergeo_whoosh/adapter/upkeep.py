@@ -168,7 +168,7 @@ def _tutor(attachment: Attachment, schema: Any, report: Callable[[str], None]) -
             encoder.taught(learnt) if encoder else not attachment.untaught
         ):
             return Tutor(encoder, learnt, store.encodings(model_id, model).values(), schema, report)
-    return encoder and Tutor(encoder, None, (), schema, report)
+    return Tutor(encoder, None, (), schema, report) if encoder else None
 
 
 def update(attachment: Attachment, report: Callable[[str], None]) -> int:

@@ -5,7 +5,6 @@ Whoosh's matchers cost a Python call for each posting; here a block costs a few.
 """
 
 import struct
-import zlib
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from io import BytesIO
@@ -14,6 +13,7 @@ from pickle import load, loads
 from typing import Any
 
 import numpy as np
+from isal.isal_zlib import decompress
 from whoosh import formats
 from whoosh.codec.whoosh3 import LENGTHS_COLUMN
 from whoosh.reading import SegmentReader
@@ -138,7 +138,7 @@ def _blocks(raw: bytes, wanted: list[int] | None) -> Iterator[Any]:
         _, last, _, compressed, _, _ = load(stream)
         if wanted is None or bisect_left(wanted, previous + 1) < bisect_left(wanted, last + 1):
             data = raw[stream.tell() : start]
-            yield loads(zlib.decompress(data) if compressed else data)
+            yield loads(decompress(data) if compressed else data)
         previous = last
 
 

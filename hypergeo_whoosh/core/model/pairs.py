@@ -38,6 +38,7 @@ class Pairs:
             firsts = run_starts(keys)
             counts = np.diff(firsts, append=len(keys)).astype(np.float32)
             keys = keys[firsts]
+            del firsts  # On a large segment, this is the peak of training's memory.
             holders = narrow(keys % size, size)
             keys //= size
             seconds.append(narrow(keys % width, width))
