@@ -19,7 +19,7 @@ _OTHER_LETTERS = re.compile(r"[\xaa\xad\xb2-\xba\xbc-\u1fff\u200c\u200d\u2060-\U
 _JOINERS = re.compile(r"[-‐‑'‘’`´′.](?=\w)\S*")
 
 
-class Sought(NamedTuple):
+class Wanted(NamedTuple):
     """What to look for. Words are numbered in the order of the query, with relatives last."""
 
     numbers: dict[str, int]  # Each term's word.
@@ -30,7 +30,7 @@ class Sought(NamedTuple):
 class Finder:
     """Serves one query in one field. Mentions are returned in the order of the text."""
 
-    def __init__(self, memory: Memory, sought: Sought) -> None:
+    def __init__(self, memory: Memory, sought: Wanted) -> None:
         self.memory, self.numbers, self.leading = memory, sought.numbers, sought.leading
         self._latest: tuple[str, list[Mention]] = "", []
 
@@ -129,7 +129,7 @@ class BeginningFinder(ChunkFinder):
 class WordFinder(Finder):
     """Reads only the words that start with the beginning of a term."""
 
-    def __init__(self, memory: Memory, sought: Sought) -> None:
+    def __init__(self, memory: Memory, sought: Wanted) -> None:
         super().__init__(memory, sought)
         self._search_all = needles.bytes_search(map(needles.word_needle, self.numbers))
         self._search_leading = self._search_all
@@ -166,7 +166,7 @@ class WordFinder(Finder):
         return found
 
 
-def finder(memory: Memory, sought: Sought) -> Finder:
+def finder(memory: Memory, sought: Wanted) -> Finder:
     match memory.habit:
         case Habit.STOCK_WORDS if all(map(needles.word_needle, sought.numbers)):
             return WordFinder(memory, sought)

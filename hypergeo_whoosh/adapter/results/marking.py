@@ -10,7 +10,7 @@ from hypergeo_whoosh.adapter.index.snapshot import Snapshot
 from hypergeo_whoosh.adapter.query.pins import pins_in
 from hypergeo_whoosh.adapter.query.terms import sought
 from hypergeo_whoosh.adapter.query.tree import Word, asked_for
-from hypergeo_whoosh.adapter.results.finders import Sought, finder
+from hypergeo_whoosh.adapter.results.finders import Wanted, finder
 from hypergeo_whoosh.adapter.results.together import phrase_finder
 from hypergeo_whoosh.core.ranking.allowed import Allowed
 from hypergeo_whoosh.core.text.excerpts import (
@@ -91,7 +91,7 @@ class Marker:
         return Passage(text[start:end], start, end, tuple(marks))
 
 
-def _sought(snapshot: Snapshot, q: query.Query, fieldname: str, allowed: Allowed) -> Sought:
+def _sought(snapshot: Snapshot, q: query.Query, fieldname: str, allowed: Allowed) -> Wanted:
     """Each leaf of the query is one word, with all its forms. A phrase is several."""
     numbers: dict[str, int] = {}
     words: list[str] = []  # The first term of each.
@@ -115,7 +115,7 @@ def _sought(snapshot: Snapshot, q: query.Query, fieldname: str, allowed: Allowed
         term: w for term, w in numbers.items() if weights[w] > least and weights[w] >= rarest
     }
     everything = dict(zip(related, count(len(weights)), strict=False)) | numbers
-    return Sought(everything, leading, weights + [1.0] * len(related))
+    return Wanted(everything, leading, weights + [1.0] * len(related))
 
 
 def _terms(

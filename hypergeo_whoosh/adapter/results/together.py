@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from itertools import count, pairwise
 
 from hypergeo_whoosh.adapter.index.memories import Memory
-from hypergeo_whoosh.adapter.results.finders import Finder, Sought, finder
+from hypergeo_whoosh.adapter.results.finders import Finder, Wanted, finder
 from hypergeo_whoosh.core.ranking.phrases import Pattern, Phrase
 from hypergeo_whoosh.core.text.excerpts import Mention
 
 _GAP = 50  # Characters of white space, signs and dropped stop words between two words of a phrase.
 
 
-def phrase_finder(memory: Memory, sought: Sought, phrases: list[Phrase]) -> tuple[Sought, Finder]:
+def phrase_finder(memory: Memory, sought: Wanted, phrases: list[Phrase]) -> tuple[Wanted, Finder]:
     """Add some phrases to what is sought."""
     terms = dict.fromkeys(term for phrase in phrases for term in phrase.terms)
     loose = [term for term in terms if term not in sought.numbers]
