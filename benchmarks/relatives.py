@@ -1,7 +1,7 @@
 """How good the relatives are that `related` shows, and how far they swell a word's count.
 
-    hypergeo index /tmp/django /usr/share/doc/python-django-doc/html
-    python -m benchmarks.relatives /tmp/django
+    hypergeo index INDEX_DIR MANUAL_DIR
+    python -m benchmarks.relatives INDEX_DIR
 
 The words are the 1,000 that most documents write in lower case, without stop words. The sample is
 their pairs with the lowest hashes, so most of it survives a change of method. A pair is acceptable

@@ -134,7 +134,7 @@ class Hypergeo:
         """Return the parser plugin that expands plain words; a word in double quotes is left alone.
 
         `strength` scales what a relative scores alone, and 0 turns expansion off. The words in
-        `without` stand in for no other. Only strong relatives match under AND; `precise` makes
+        `without` stand in for no other. Only stand-ins match under AND; `precise` makes
         that so everywhere (True) or nowhere (False). With `typos`, a word that no allowed document
         has is searched as its likely spelling.
         """

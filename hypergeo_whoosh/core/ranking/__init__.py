@@ -1,1 +1,1 @@
-"""From placements to scored documents."""
+"""From caches to scored documents."""
