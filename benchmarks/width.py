@@ -7,8 +7,6 @@ turns on each input, so that a busy machine slows both.
 
 import random
 import shutil
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -196,23 +194,6 @@ def cell(*times: float) -> str:
     return f"{text} = {ratio if times[0] >= times[1] else f'**{ratio}**'}"
 
 
-def cold_start(folder: Path) -> Pair:
-    """A whole process: a script that searches with Whoosh, and `hypergeo search`."""
-    script = (
-        "import sys; from whoosh import index, qparser; ix = index.open_dir(sys.argv[1]);"
-        "q = qparser.QueryParser('body', ix.schema).parse(sys.argv[2]);"
-        "print(list(ix.searcher().search(q)))"
-    )
-
-    def run(*argv: Any) -> Call:
-        command = [sys.executable, *argv, folder]
-        return lambda seed: subprocess.run(
-            [*command, seed.first(2)], check=True, capture_output=True
-        )
-
-    return run("-c", script), run("-m", "hypergeo_whoosh", "search")
-
-
 def pinned(geo: Any, inputs: Iterator[Seed]) -> str:
     chosen = list(islice(inputs, INPUTS))
     for seed in chosen:
@@ -241,11 +222,10 @@ def measure(c: Collection, segments: int, only: Sequence[str]) -> dict[str, str]
         geo = hg.attach(folder)
         geo.train(progress=False)
         with geo.ix.searcher() as stock, geo.searcher() as ours:
-            pairs = calls(geo, stock, ours) | {"The command, from a cold start": cold_start(folder)}
             # Each row has its own inputs, so that none finds its words cached by another.
             column = {
                 name: race(pair, seeds(c, random.Random(name)))
-                for name, pair in pairs.items()
+                for name, pair in calls(geo, stock, ours).items()
                 if wanted(name)
             }
         if wanted(name := "A pinned word's first search"):
