@@ -83,7 +83,8 @@ def learn_vocabulary(
 
     standing = np.where(stop | (totals < settings.min_occurrences), 0, frequencies)
     order = (-standing).argsort(kind="stable")
-    needed = min(settings.min_frequency if count >= settings.min_documents else 1, standing.max())
+    least = settings.min_frequency if count >= settings.min_documents else 1
+    needed = min(least, int(standing.max()))
     mapped = max(1, min(settings.max_words, int((standing >= needed).sum())))
     words = order.argsort()[words]
     term_order = by_use[words[by_use].argsort(kind="stable")]
