@@ -22,6 +22,7 @@ def test_the_python_example_finds_what_it_says(example_dir, tmp_path, monkeypatc
     (example,) = blocks("python")
     names = {}
     exec(example, names)
+    assert names["found"].corrected == "cheap hotel"
     with names["geo"].searcher() as s:
         expanded = s.search(names["parser"].parse("trekking NOT ski")).docs()
         for word in "footpaths", "walkers":
