@@ -28,12 +28,14 @@ def u_matrix(geo: Hypergeo, label_field: str | None = None, *, filter: Any = Non
     # A cell between two nodes shows their distance; a node's own shows the mean of those.
     pairs = drawing.edges(lattice)
     centres = [lattice.positions, lattice.positions[pairs].mean(axis=1)]
-    values = [som.u_matrix(), np.linalg.norm(np.subtract(*som.codebook[pairs.T]), axis=1)]
+    one, other = som.codebook[pairs.T]
+    values = [som.u_matrix(), np.linalg.norm(one - other, axis=1)]
     if not lattice.hexagonal:  # Four nodes leave a gap in their middle: the mean of its diagonals.
-        grid = som.codebook.reshape(lattice.rows, lattice.columns, -1)
+        grid: Any = som.codebook.reshape(lattice.rows, lattice.columns, -1)
         diagonals = grid[:-1, :-1] - grid[1:, 1:], grid[1:, :-1] - grid[:-1, 1:]
         values.append(np.linalg.norm(diagonals, axis=-1).mean(axis=0).ravel())
-        centres.append(lattice.positions.reshape(*grid.shape[:2], 2)[:-1, :-1].reshape(-1, 2) + 0.5)
+        corners: Any = lattice.positions.reshape(lattice.rows, lattice.columns, 2)
+        centres.append(corners[:-1, :-1].reshape(-1, 2) + 0.5)
 
     figure = drawing.new_figure(9.4 if subjects else 8, 7.2)
     axes = figure.add_subplot()

@@ -85,7 +85,9 @@ def draw_cells(
 def draw_borders(axes: Any, lattice: Lattice, groups: np.ndarray, **style: Any) -> None:
     """Draw the sides that lie between cells of different groups."""
     pairs = edges(lattice)
-    first, second = lattice.positions[pairs[groups[pairs[:, 0]] != groups[pairs[:, 1]]].T]
+    one, other = groups[pairs.T]
+    pairs = pairs[one != other]
+    first, second = lattice.positions[pairs.T]
     half = (second - first)[:, ::-1] * [1, -1] * (0.5 / math.sqrt(3 if lattice.hexagonal else 1))
     middle = (first + second) / 2
     sides = np.stack([middle - half, middle + half], axis=1)
@@ -147,4 +149,5 @@ def central(lattice: Lattice, nodes: np.ndarray) -> np.ndarray:
     middle = lattice.positions[nodes].mean(axis=0)
     gaps = np.linalg.norm(lattice.positions - middle, axis=1)
     inside = np.isin((gaps < gaps.min() + 0.2).nonzero()[0], nodes).all()
-    return middle if inside else lattice.positions[nodes[gaps[nodes].argmin()]]
+    nearest = nodes[gaps[nodes].argmin()]
+    return middle if inside else lattice.positions[nearest]

@@ -119,7 +119,8 @@ class Atlas:
         docs = self._holders(place[0])
         owners, found, weights = self._collection.contents(docs)
         docs = docs[best(np.bincount(owners, weights * np.isin(found, words), len(docs)), None)]
-        return Category(*place, list(filter(None, map(self._spelling, words))), docs.tolist())
+        spellings = filter(None, map(self._spelling, words.tolist()))
+        return Category(*place, list(spellings), docs.tolist())
 
     def regions(self) -> list[Ints]:
         """Return each node's region on the document map, or -1, at each level, coarse to fine."""

@@ -46,8 +46,10 @@ class Sample:
         sizes = np.bincount(nodes)
         quotas = np.minimum(sizes, np.maximum(_FEWEST, sizes * _ENTRIES / length / (len(docs) + 1)))
         order = np.lexsort([np.random.default_rng(0).random(len(docs)), nodes])
-        ranks = np.arange(len(docs)) - offsets(sizes)[nodes[order]]
-        chosen = np.sort(order[ranks < quotas[nodes[order]]])
+        in_order: Ints = nodes[order]
+        ranks = np.arange(len(docs)) - offsets(sizes)[in_order]
+        wanted = ranks < quotas[in_order]
+        chosen = np.sort(order[wanted])
         docs, nodes = docs[chosen], nodes[chosen]
 
         owners, words, weights = collection.contents(docs)

@@ -38,7 +38,8 @@ def nested_regions(som: Map, counts: Ints) -> list[Ints]:
             totals[kept] += totals[merged]
             totals[merged] = 0
         ranks = (-totals).argsort(kind="stable").argsort()
-        levels.append(np.where(hosts >= 0, ranks[owners[hosts]], -1))
+        regions = ranks[owners]
+        levels.append(np.where(hosts >= 0, regions.take(hosts), -1))
     return levels[::-1]
 
 

@@ -27,7 +27,7 @@ class WordOrder:
             for tally, is_stemmed in zip(part.tallies, stemmed, strict=True):
                 if tally.passages.positional:
                     of_terms = vocabulary.find_all(tally.terms, is_stemmed)
-                    numbers, docs = np.append(of_terms, -1)[tally.text.terms], tally.text.docs()
+                    numbers, docs = np.append(of_terms, [-1])[tally.text.terms], tally.text.docs()
                     kept = (numbers >= 0) & (numbers < vocabulary.mapped) & part.learnable[docs]
                     words.append(numbers[kept])
                     texts.append(docs[kept] + first)
