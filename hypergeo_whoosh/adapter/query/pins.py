@@ -11,7 +11,7 @@ from hypergeo_whoosh.adapter.index.fields import Analysis
 from hypergeo_whoosh.adapter.index.phrases import tokens_of
 from hypergeo_whoosh.adapter.index.snapshot import Snapshot
 from hypergeo_whoosh.adapter.query.phrasebook import Phrasebook, Unit
-from hypergeo_whoosh.adapter.query.tree import Root, Word, asked_for
+from hypergeo_whoosh.adapter.query.tree import Root, Word, asked_for, roots_in
 from hypergeo_whoosh.core.model.impacts import BM25
 from hypergeo_whoosh.core.ranking.dictionary import Entry
 from hypergeo_whoosh.core.ranking.phrases import Phrase, with_phrases
@@ -46,7 +46,7 @@ def pins_in(snapshot: Snapshot, q: query.Query) -> list[Pin]:
     if not (snapshot.steering.pinned and snapshot.dictionaries):
         return []
     book, found = Phrasebook(snapshot), list[Pin]()
-    for root in _roots(q):
+    for root in roots_in(q):
         if book.candidates(root.typed):
             found += _pins(snapshot, book, root)
     return found
@@ -94,14 +94,6 @@ def phrase_terms(word: Word, phrases: tuple[Phrase, ...]) -> list[PhraseTerm]:
         for phrase in phrases
         for term in phrase.rarest
     ]
-
-
-def _roots(q: query.Query) -> Iterator[Root]:
-    if isinstance(q, Root) and q.typed:
-        yield q
-    elif type(q) is not query.Not:
-        for child in [q.a] if type(q) is query.AndNot else q.children():
-            yield from _roots(child)
 
 
 def _pins(snapshot: Snapshot, book: Phrasebook, root: Root) -> Iterator[Pin]:
